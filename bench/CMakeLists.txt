@@ -52,10 +52,20 @@ add_custom_target(launchbench_version
   BYPRODUCTS ${PROJECT_BINARY_DIR}/generated/version.hpp
   VERBATIM)
 
+find_package(Threads REQUIRED)
 add_library(launchbench_harness STATIC
+  harness/axes.cpp
   harness/cases.cpp
+  harness/child_process.cpp
+  harness/clock_match.cpp
+  harness/conditions.cpp
+  harness/delay.cpp
   harness/gate.cu
+  harness/gpu_clock.cu
+  harness/gpu_lock.cpp
+  harness/host_load.cpp
   harness/interrupt.cpp
+  harness/lay_out.cpp
   harness/machine.cpp
   harness/nvml.cpp
   harness/options.cpp
@@ -71,8 +81,28 @@ add_library(launchbench_harness STATIC
 add_dependencies(launchbench_harness launchbench_version)
 target_include_directories(launchbench_harness PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 target_link_libraries(launchbench_harness
-  PUBLIC klaunch
+  PUBLIC klaunch Threads::Threads
   PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
+launchbench_add_studies(launchbench_studies
+  anatomy.cu
+  duration.cu
+  arguments.cu
+  geometry.cu
+  graph_life.cu
+  cold.cpp
+  contention.cu
+  tail.cpp
+  selfcheck.cu)
+target_link_libraries(launchbench_studies
+  PUBLIC launchbench_paths
+  PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(launchbench-cold cold/main.cpp)
+target_include_directories(launchbench-cold PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(launchbench-cold PRIVATE klaunch nlohmann_json::nlohmann_json)
+launchbench_add_images(cold_images cold/image.cu cold fatbin cubin ptx)
+add_dependencies(launchbench_studies launchbench-cold cold_images)
+
 add_executable(launchbench-run main.cu)
-target_link_libraries(launchbench-run PRIVATE launchbench_paths)
+target_link_libraries(launchbench-run PRIVATE launchbench_studies)

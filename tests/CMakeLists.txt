@@ -72,7 +72,7 @@ target_link_libraries(test-harness PRIVATE launchbench_harness test_kernels)
 
 # The Python tests drive these two.
 add_executable(test-program support/test_program.cu)
-target_link_libraries(test-program PRIVATE launchbench_paths stand_in)
+target_link_libraries(test-program PRIVATE launchbench_studies stand_in)
 add_library(nvtx_recorder MODULE support/nvtx_recorder.cpp)
 target_link_libraries(nvtx_recorder PRIVATE CUDA::toolkit)
 set_target_properties(nvtx_recorder PROPERTIES

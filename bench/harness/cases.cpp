@@ -39,42 +39,52 @@ class name_filter {
   std::regex expression_;
 };
 
-std::string text_of(const point& at) {
-  std::string text;
-  for (const auto& [axis, value] : at.axes) text += "/" + axis + ":" + std::to_string(value);
-  return text;
+void add_cases(const suite_entry& suite, const kernel_entry& kernel, seconds time,
+               const name_filter& wanted, std::vector<case_id>& cases) {
+  if (suite.sends == traffic::steps && !kernel.runs_in_steps) return;
+  for (std::size_t path = 0; path < kernel.paths.size(); ++path) {
+    const case_id each{&suite, &kernel, path, time};
+    if (kernel.paths[path].sends == suite.sends && wanted.picks(each.name())) cases.push_back(each);
+  }
 }
 
 }  // namespace
 
 std::string case_id::name() const {
-  return suite->name + "/" + kernel->paths[path].name + "/" + kernel->name + text_of(suite->at);
+  return suite->name + "/" + kernel->paths[path].name + "/" + kernel->name + suite->at.text();
 }
 
 std::string case_id::comparison() const {
-  return suite->name + "/" + kernel->name + text_of(suite->at);
+  return suite->name + "/" + kernel->name + suite->at.text();
 }
 
 std::vector<case_id> select_cases(const catalog& everything, const std::string& filter) {
   const name_filter wanted(filter);
   std::vector<case_id> cases;
   for (const suite_entry& suite : everything.suites) {
+    if (suite.only_kernel) {
+      add_cases(suite, *suite.only_kernel, suite.at.time_per_round, wanted, cases);
+      continue;
+    }
     for (const kernel_entry& kernel : everything.kernels) {
-      if (suite.sends == traffic::steps && !kernel.runs_in_steps) continue;
-      const bool is_default = &kernel == &everything.kernels.front();
-      const seconds time = suite.at.time_per_round * (is_default ? 1 : other_kernels_share);
-      for (std::size_t path = 0; path < kernel.paths.size(); ++path) {
-        if (kernel.paths[path].sends != suite.sends) continue;
-        const case_id each{&suite, &kernel, path, time};
-        if (wanted.picks(each.name())) cases.push_back(each);
-      }
+      const double share = &kernel == &everything.kernels.front() ? 1 : other_kernels_share;
+      add_cases(suite, kernel, suite.at.time_per_round * share, wanted, cases);
     }
   }
   if (cases.empty()) {
     throw usage_error("the filter '" + filter +
-                      "' matches no case; names look like enqueue/kernel_get/count");
+                      "' matches no case; names look like enqueue/kernel_get/count, and a study runs only with --full or if the filter names it");
   }
   return cases;
+}
+
+void share_time(std::vector<case_id>& cases, seconds per_round) {
+  seconds asked{0};
+  for (const case_id& each : cases) asked += each.time_per_round;
+  const auto count = static_cast<double>(cases.size());
+  for (case_id& each : cases) {
+    each.time_per_round = per_round * (asked > seconds(0) ? each.time_per_round / asked : 1 / count);
+  }
 }
 
 }  // namespace launchbench

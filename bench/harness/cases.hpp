@@ -24,4 +24,7 @@ struct case_id {
 /// The cases that a --benchmark_filter picks. Throws usage_error if it is malformed or picks none.
 std::vector<case_id> select_cases(const catalog& everything, const std::string& filter);
 
+/// Stretches or shrinks the cases' times so that they add up to `per_round`.
+void share_time(std::vector<case_id>& cases, seconds per_round);
+
 }  // namespace launchbench

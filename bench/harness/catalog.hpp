@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "bench/harness/experiment.hpp"
 #include "bench/harness/launcher.hpp"
 #include "bench/harness/outcomes.hpp"
 #include "bench/harness/suite.hpp"
@@ -13,33 +15,60 @@
 
 namespace launchbench {
 
-/// A suite at one of its points.
-struct suite_entry {
-  std::string name;
-  traffic sends;
-  point at;
-  std::unique_ptr<suite> (*make)(const launch_site&, const point&);
-};
-
 struct path_entry {
   std::string name;
   traffic sends;
-  std::unique_ptr<launcher> (*make)(workload&, const launch_site&, const cadence&);
+  std::function<std::unique_ptr<launcher>(workload&, const launch_site&, const cadence&)> make;
 };
 
 struct kernel_entry {
   std::string name;
-  std::unique_ptr<workload> (*make)(const klaunch::device&);
+  std::function<std::unique_ptr<workload>(const klaunch::device&)> make;
   std::vector<path_entry> paths;
   bool runs_in_steps;
   /// The kernel that is checked in this one's place, with the same paths; usually null.
   std::shared_ptr<const kernel_entry> witness;
 };
 
+using suite_maker = std::function<std::unique_ptr<suite>(const launch_site&, const point&)>;
+using experiment_maker = std::function<std::unique_ptr<experiment>(
+    const launch_site&, const point&, const std::string& path)>;
+
+/// A suite at one of its points.
+struct suite_entry {
+  std::string name;
+  traffic sends;
+  point at;
+  suite_maker make;
+  std::vector<axis> axes{};
+  /// A study's own choice. With none, the suite runs every kernel.
+  std::shared_ptr<const kernel_entry> only_kernel{};
+  /// In place of `make`, for cases that do more than feed one path.
+  experiment_maker make_experiment{};
+};
+
+/// What a study measures at one point: each of the kernel's paths, by a suite or an experiment.
+struct design {
+  kernel_entry kernel;
+  suite_maker make_suite{};
+  experiment_maker make_experiment{};
+};
+
+/// A suite that chooses its own kernel and paths. It runs only when it is asked for.
+struct study {
+  std::string name;
+  std::vector<axis> axes;
+  std::vector<point> points;
+  /// `standard` is the default kernel, with every path.
+  design (*design_at)(const point& at, const kernel_entry& standard);
+  bool is_in_full_run = true;
+};
+
 struct catalog {
   std::vector<suite_entry> suites;
   /// The first is the default.
   std::vector<kernel_entry> kernels;
+  std::vector<study> studies{};
 };
 
 template <class... Suites>
@@ -59,7 +88,7 @@ std::unique_ptr<suite> make_suite(const launch_site& site, const point& at) {
 template <class Suite>
 void add_points(std::vector<suite_entry>& entries) {
   for (const point& at : Suite::points())
-    entries.push_back({Suite::name, Suite::sends, at, make_suite<Suite>});
+    entries.push_back({Suite::name, Suite::sends, at, make_suite<Suite>, Suite::axes()});
 }
 
 template <class Kernel>
@@ -103,8 +132,8 @@ kernel_entry describe_kernel([[maybe_unused]] path_list<Paths...> paths) {
 
 template <class... Suites, class Paths, class... Kernels>
 catalog make_catalog(suite_list<Suites...> /*suites*/, Paths paths,
-                     kernel_list<Kernels...> /*kernels*/) {
-  catalog everything{{}, {detail::describe_kernel<Kernels>(paths)...}};
+                     kernel_list<Kernels...> /*kernels*/, std::vector<study> studies = {}) {
+  catalog everything{{}, {detail::describe_kernel<Kernels>(paths)...}, std::move(studies)};
   (detail::add_points<Suites>(everything.suites), ...);
   return everything;
 }

@@ -33,10 +33,14 @@ void gate::open() noexcept {
   shared->open = 1;
 }
 
+bool gate::has_timed_out() const {
+  const volatile flags* shared = flags_.data();
+  return shared->timed_out != 0;
+}
+
 bool gate::held() {
   stream_.synchronize();
-  const volatile flags* shared = flags_.data();
-  return shared->timed_out == 0;
+  return !has_timed_out();
 }
 
 }  // namespace launchbench

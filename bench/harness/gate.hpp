@@ -32,6 +32,9 @@ class gate {
     return held();
   }
 
+  /// For `fill()`: whether the gate has given up.
+  [[nodiscard]] bool has_timed_out() const;
+
   struct flags {
     unsigned open;
     unsigned timed_out;

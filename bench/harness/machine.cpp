@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "bench/harness/nvml.hpp"
+#include "bench/harness/or_null.hpp"
 #include "bench/harness/system_files.hpp"
 #include "generated/version.hpp"
 
@@ -40,13 +41,6 @@ constexpr std::array<std::pair<std::string_view, const char*>, 4> profiler_libra
     {"libsanitizer-collection", "Compute Sanitizer"},
     {"libcupti", "a CUPTI tool"},
 }};
-
-template <class T>
-json or_null(const std::optional<T>& value) {
-  return value ? json(*value) : json();
-}
-
-json or_null(const std::string& text) { return text.empty() ? json() : json(text); }
 
 json attached_profiler() {
   std::string loaded;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t max_rounds = 100'000;
 constexpr seconds default_time_limit{55};
+constexpr seconds full_time_limit{390};
+constexpr double most_seconds = 86'400;
 
 // Google Benchmark's forms: "0.1" or "0.1s" for a time, "10x" for a count.
 effort parse_effort(const std::string& flag, const std::string& text) {
@@ -51,11 +53,29 @@ void add_own_flags(CLI::App& app, options& chosen) {
         if (!(limit > 0)) throw usage_error("--time_limit takes a positive number of seconds");
         chosen.plan.time_limit = seconds(limit);
       },
-      "Start no round that would end after this many seconds (default 55, unless rounds or "
+      "Start no round that would end after this many seconds (default 55, or 390 with --full, unless rounds or "
       "times are given)");
   app.add_flag("--identify", chosen.identify, "Record the host's name and the GPU's bus address");
   app.add_flag("--overwrite", chosen.overwrite, "Replace an existing --benchmark_out file");
   app.add_flag("--progress", chosen.progress, "Print 'round N/M' lines to stderr");
+}
+
+void add_scope_flags(CLI::App& app, options& chosen) {
+  app.add_flag("--full", chosen.wanted.is_full, "Run the studies too, within 7 minutes");
+  app.add_option("--axis", "[suite.]axis=value,... in place of that axis's own values")
+      ->each([&](const std::string& text) { chosen.wanted.axes.push_back(parse_override(text)); })
+      ->take_all();
+  app.add_option_function<double>(
+      "--seconds",
+      [&](double time) {
+        if (!(time > 0 && time <= most_seconds))
+          throw usage_error("--seconds takes a positive number, up to a day");
+        chosen.duration = seconds(time);
+      },
+      "Measure for about this long");
+  app.add_option_function<std::string>(
+      "--slow", [&](const std::string& text) { chosen.wanted.slowed = parse_slowdown(text); },
+      "path=percent: hold the host that much longer on purpose, to try out a regression gate");
 }
 
 void add_interpreted_flags(CLI::App& app, options& chosen) {
@@ -121,6 +141,7 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
   options chosen;
   CLI::App app("Measures the ways to launch a CUDA kernel.");
   add_own_flags(app, chosen);
+  add_scope_flags(app, chosen);
   add_interpreted_flags(app, chosen);
   add_forwarded_flags(app, chosen);
   try {
@@ -134,9 +155,14 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
 
   const bool length_is_given = app.count("--benchmark_repetitions") +
                                    app.count("--benchmark_min_time") +
-                                   app.count("--benchmark_min_warmup_time") >
+                                   app.count("--benchmark_min_warmup_time") + app.count("--seconds") >
                                0;
-  if (!chosen.plan.time_limit && !length_is_given) chosen.plan.time_limit = default_time_limit;
+  if (!chosen.plan.time_limit && !length_is_given) {
+    chosen.plan.time_limit = chosen.wanted.is_full ? full_time_limit : default_time_limit;
+  }
+  if (chosen.duration && chosen.plan.per_round.per_case) {
+    throw usage_error("--seconds and --benchmark_min_time exclude each other");
+  }
   if (const auto* dry_run = app["--benchmark_dry_run"]; !dry_run->empty() && dry_run->as<bool>()) {
     chosen.plan = {1, {}, {}, std::nullopt};
   }

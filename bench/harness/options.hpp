@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/harness/lay_out.hpp"
 #include "bench/harness/rounds.hpp"
 
 namespace launchbench {
@@ -27,6 +28,10 @@ struct options {
   std::map<std::string, std::string> context;
   /// The rest of its flags, for benchmark::Initialize.
   std::vector<std::string> forwarded;
+
+  scope wanted;
+  /// About how long to measure. With none, each suite takes its own time.
+  std::optional<seconds> duration;
 };
 
 /// Empty after it has answered --help or --version. Throws usage_error.

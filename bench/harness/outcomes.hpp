@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace launchbench {
 
@@ -18,6 +19,13 @@ class validation_error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// `difference` says how a kernel's output differs from its reference, and is empty if it does not.
+inline void require_valid(const std::string& kernel, const std::string& difference) {
+  if (!difference.empty()) {
+    throw validation_error("validation of " + kernel + " failed: " + difference);
+  }
+}
 
 /// The context is broken, so no other case can run either.
 class gpu_fault : public std::runtime_error {

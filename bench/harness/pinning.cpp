@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <set>
 #include <sstream>
 #include <system_error>
 #include <tuple>
@@ -29,6 +30,17 @@ std::vector<int> allowed_cpus() {
     if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+const std::vector<int>& cpus_before_pinning() {
+  static const std::vector<int> cpus = allowed_cpus();
+  return cpus;
+}
+
+bool is_second_thread(int cpu) {
+  const std::vector<int> siblings = parse_cpu_list(first_line(
+      "/sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/thread_siblings_list"));
+  return !siblings.empty() && siblings.front() != cpu;
 }
 
 std::vector<int> cpus_near(std::string pci_bus_id) {
@@ -64,14 +76,35 @@ int pin_thread(std::optional<int> wanted, const std::string& gpu_pci_bus_id) {
                       "; its cores are " + field_of("/proc/self/status", "Cpus_allowed_list"));
   }
   const int cpu = wanted ? *wanted : choose_cpu(allowed, cpus_near(gpu_pci_bus_id), sched_getcpu());
-  cpu_set_t mask;
-  CPU_ZERO(&mask);
-  CPU_SET(cpu, &mask);
-  if (sched_setaffinity(0, sizeof mask, &mask) != 0) {
-    throw usage_error("cannot pin to core " + std::to_string(cpu) + ": " +
-                      std::generic_category().message(errno) + "; run without pinning");
+  cpus_before_pinning();
+  try {
+    confine_thread({cpu});
+  } catch (const std::system_error& cause) {
+    throw usage_error("cannot pin to core " + std::to_string(cpu) + ": " + cause.code().message() +
+                      "; run without pinning");
   }
   return cpu;
+}
+
+std::vector<int> usable_cpus(const std::string& gpu_pci_bus_id) {
+  const std::vector<int> near = cpus_near(gpu_pci_bus_id);
+  std::set<std::tuple<bool, bool, bool, int>> ranked;
+  for (const int cpu : cpus_before_pinning()) {
+    ranked.emplace(!contains(near, cpu), is_second_thread(cpu), cpu == 0, cpu);
+  }
+  std::vector<int> cpus;
+  cpus.reserve(ranked.size());
+  for (const auto& rank : ranked) cpus.push_back(std::get<int>(rank));
+  return cpus;
+}
+
+void confine_thread(const std::vector<int>& cpus) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  if (sched_setaffinity(0, sizeof mask, &mask) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot set the CPU affinity");
+  }
 }
 
 }  // namespace launchbench

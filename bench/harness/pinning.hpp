@@ -17,4 +17,11 @@ int choose_cpu(const std::vector<int>& allowed, const std::vector<int>& near, in
 /// own threads inherit the pin. Throws usage_error for a `wanted` core that is not allowed.
 int pin_thread(std::optional<int> wanted, const std::string& gpu_pci_bus_id);
 
+/// The cores that the process could use before it was pinned: those near the GPU first, and a
+/// core's second hardware thread after every first one.
+std::vector<int> usable_cpus(const std::string& gpu_pci_bus_id);
+
+/// Lets the calling thread, and what it starts, run on `cpus` alone.
+void confine_thread(const std::vector<int>& cpus);
+
 }  // namespace launchbench

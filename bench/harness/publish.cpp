@@ -41,6 +41,7 @@ void replay(benchmark::State& state, const case_record& record, std::size_t roun
     state.counters[round_counter] = static_cast<double>(round);
     state.counters[kernels_counter] = static_cast<double>(taken.kernels);
     state.counters[host_counter] = taken.host_ns;
+    for (const auto& [name, value] : taken.figures) state.counters[name] = value;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "bench/harness/reporters.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace launchbench {
@@ -12,12 +13,7 @@ void restore_measured_values(benchmark_run& run) {
   // Names must not depend on the number of rounds, or two runs could not be compared.
   run.run_name.iterations.clear();
   run.run_name.repetitions.clear();
-  if (run.counters.count(host_counter) == 0) {
-    // The CSV reporter takes its columns from the first row, and aborts on a new one.
-    run.counters[round_counter] = 0;
-    run.counters[host_counter] = 0;
-    return;
-  }
+  if (run.counters.count(host_counter) == 0) return;
 
   if (run.run_type == benchmark_run::RT_Iteration) {
     const double kernels = run.counters.at(kernels_counter);
@@ -31,13 +27,13 @@ void restore_measured_values(benchmark_run& run) {
   run.cpu_accumulated_time =
       run.counters.at(host_counter) * (is_ratio ? 1.0 : 1e-9 * static_cast<double>(run.iterations));
   run.counters.erase(kernels_counter);
+  // The _cv of a figure that is always 0 is nan, which strict JSON cannot hold.
+  for (auto each = run.counters.begin(); each != run.counters.end();) {
+    each = std::isfinite(each->second.value) ? std::next(each) : run.counters.erase(each);
+  }
 }
 
 void normalise(json& row) {
-  if (row.contains("error_occurred") || row.contains("skipped")) {
-    row.erase(round_counter);
-    row.erase(host_counter);
-  }
   if (row.contains(round_counter)) row[round_counter] = row[round_counter].get<std::int64_t>();
   const std::string message = row.value("error_message", "");
   if (message.rfind(skip_prefix, 0) != 0) return;
@@ -54,9 +50,13 @@ std::string text_of(const json& value, int indent) {
 }  // namespace
 
 void measured_rows::ReportRuns(const std::vector<Run>& runs) {
-  std::vector<Run> measured = runs;
-  for (Run& run : measured) restore_measured_values(run);
-  next_.ReportRuns(measured);
+  for (const Run& run : runs) restore_measured_values(rows_.emplace_back(run));
+}
+
+void measured_rows::Finalize() {
+  // All at once: the CSV reporter takes its columns from its first batch, and aborts on a new one.
+  next_.ReportRuns(rows_);
+  next_.Finalize();
 }
 
 json_reporter::json_reporter(json context) : context_(std::move(context)) {

@@ -25,10 +25,11 @@ class measured_rows final : public benchmark::BenchmarkReporter {
 
   bool ReportContext(const Context& context) override { return next_.ReportContext(context); }
   void ReportRuns(const std::vector<Run>& runs) override;
-  void Finalize() override { next_.Finalize(); }
+  void Finalize() override;
 
  private:
   benchmark::BenchmarkReporter& next_;
+  std::vector<Run> rows_;
 };
 
 /// Google Benchmark's JSON with a typed context, no host name, and one form of skip in all

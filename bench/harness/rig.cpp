@@ -38,6 +38,7 @@ sample rig::visit(const case_id& which) {
 }
 
 sample rig::checked_sample(const case_id& which) {
+  if (which.suite->make_experiment) return experiment_of(which).take();
   std::optional<range> phase(set_up_);
   const auto [taken, sent] = run(which, [&](const auto& next) { phase.emplace(next); });
   phase.emplace(check_);
@@ -62,10 +63,7 @@ std::pair<sample, std::size_t> rig::run(const case_id& which, const phase_change
 }
 
 void rig::check_output(const case_id& which, std::size_t launches) {
-  const std::string difference = workload_of(which).mismatch(stream_, launches);
-  if (!difference.empty()) {
-    throw validation_error("validation of " + which.kernel->name + " failed: " + difference);
-  }
+  require_valid(which.kernel->name, workload_of(which).mismatch(stream_, launches));
 }
 
 suite& rig::suite_of(const case_id& which) {
@@ -84,6 +82,13 @@ launcher& rig::launcher_of(const case_id& which) {
   const path_entry& path = which.kernel->paths[which.path];
   auto& slot = launchers_[{which.suite, &path}];
   if (!slot) slot = path.make(workload_of(which), site_, suite_of(which).pace());
+  return *slot;
+}
+
+experiment& rig::experiment_of(const case_id& which) {
+  const path_entry& path = which.kernel->paths[which.path];
+  auto& slot = experiments_[&path];
+  if (!slot) slot = which.suite->make_experiment(site_, which.suite->at, path.name);
   return *slot;
 }
 

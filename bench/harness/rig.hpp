@@ -33,6 +33,7 @@ class rig {
   suite& suite_of(const case_id& which);
   workload& workload_of(const case_id& which);
   launcher& launcher_of(const case_id& which);
+  experiment& experiment_of(const case_id& which);
 
   klaunch::device device_;
   // Chevrons and runtime calls launch into the current context.
@@ -49,6 +50,7 @@ class rig {
   std::map<const suite_entry*, std::unique_ptr<suite>> suites_;
   std::map<const kernel_entry*, std::unique_ptr<workload>> workloads_;
   std::map<std::pair<const suite_entry*, const path_entry*>, std::unique_ptr<launcher>> launchers_;
+  std::map<const path_entry*, std::unique_ptr<experiment>> experiments_;
 };
 
 }  // namespace launchbench

@@ -59,7 +59,10 @@ class scheduler {
 
   visits_by_case visit_all(const effort& wanted) {
     visits_by_case visits(cases_.size());
-    for (case_indices& group : groups_) take_turns(group, wanted, visits);
+    for (case_indices& group : groups_) {
+      take_turns(group, wanted, visits);
+      hooks_.pause();
+    }
     return visits;
   }
 

@@ -62,6 +62,8 @@ struct run_hooks {
   /// Called with 0 after the warm-up, then after each round.
   std::function<void(std::size_t finished_rounds)> progress = [](std::size_t) {};
   std::function<host_clock::time_point()> now = host_clock::now;
+  /// Called after each comparison, when no clock is running.
+  std::function<void()> pause = [] {};
 };
 
 run_record run_rounds(const std::vector<scheduled_case>& cases, const schedule& plan,

@@ -3,17 +3,14 @@
 #include <algorithm>
 
 namespace launchbench {
-namespace {
 
-double median(const std::vector<sample>& samples, double sample::* field) {
-  std::vector<double> values;
-  values.reserve(samples.size());
-  for (const sample& each : samples) values.push_back(each.*field);
+double quantile(std::vector<double> values, double share) {
   std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  const double place = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  const double next = values[std::min(below + 1, values.size() - 1)];
+  return values[below] + (next - values[below]) * (place - static_cast<double>(below));
 }
-
-}  // namespace
 
 sample per_kernel(double total_ns, double host_total_ns, std::size_t kernels) {
   const auto count = static_cast<double>(kernels);
@@ -21,9 +18,19 @@ sample per_kernel(double total_ns, double host_total_ns, std::size_t kernels) {
 }
 
 sample median_of(const std::vector<sample>& samples) {
+  std::vector<double> real_ns;
+  std::vector<double> host_ns;
+  std::map<std::string, std::vector<double>> figures;
   std::size_t kernels = 0;
-  for (const sample& each : samples) kernels += each.kernels;
-  return {median(samples, &sample::real_ns), median(samples, &sample::host_ns), kernels};
+  for (const sample& each : samples) {
+    real_ns.push_back(each.real_ns);
+    host_ns.push_back(each.host_ns);
+    for (const auto& [name, value] : each.figures) figures[name].push_back(value);
+    kernels += each.kernels;
+  }
+  sample middle{quantile(real_ns, 0.5), quantile(host_ns, 0.5), kernels};
+  for (const auto& [name, values] : figures) middle.figures[name] = quantile(values, 0.5);
+  return middle;
 }
 
 }  // namespace launchbench

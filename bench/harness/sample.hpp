@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace launchbench {
@@ -12,12 +14,17 @@ struct sample {
   double host_ns;
   /// How many kernels were timed.
   std::size_t kernels;
+  /// Further figures, stored as Google Benchmark counters. A name ends with its unit.
+  std::map<std::string, double> figures{};
 };
+
+/// The value that this share of `values` lies below, interpolated. There must be at least one.
+double quantile(std::vector<double> values, double share);
 
 /// The sample for totals that were taken over `kernels` kernels.
 sample per_kernel(double total_ns, double host_total_ns, std::size_t kernels);
 
-/// The median times of one or more samples, with the sum of their kernels.
+/// The median times and figures of one or more samples, with the sum of their kernels.
 sample median_of(const std::vector<sample>& samples);
 
 }  // namespace launchbench

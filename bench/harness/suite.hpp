@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <utility>
 #include <vector>
 
+#include "bench/harness/axes.hpp"
 #include "bench/harness/clock.hpp"
 #include "bench/harness/launcher.hpp"
 #include "bench/harness/sample.hpp"
@@ -51,25 +50,12 @@ class feeder {
   std::size_t sent_ = 0;
 };
 
-/// One setting of a suite's axes.
-struct point {
-  /// As they appear in a case's name.
-  std::vector<std::pair<std::string, std::size_t>> axes;
-  /// For each path in each round, with the default kernel. There is always one sample.
-  seconds time_per_round;
-
-  [[nodiscard]] std::size_t value(const std::string& axis, std::size_t otherwise) const {
-    for (const auto& [name, setting] : axes) {
-      if (name == axis) return setting;
-    }
-    return otherwise;
-  }
-};
-
 /// One question about a launch. Each also has a name, and a static points().
 class suite {
  public:
   static constexpr traffic sends = traffic::bursts;
+  /// The axes of its points that the command line may set.
+  static std::vector<axis> axes() { return {}; }
 
   suite() = default;
   virtual ~suite() = default;

@@ -30,7 +30,9 @@ inline constexpr bool has_witness<Kernel, std::void_t<typename Kernel::witness>>
 template <class Kernel>
 class workload_of final : public workload {
  public:
-  explicit workload_of(const klaunch::device& device) : kernel_(device) {}
+  template <class... Settings>
+  explicit workload_of(const klaunch::device& device, Settings... settings)
+      : kernel_(device, settings...) {}
 
   Kernel& kernel() { return kernel_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "bench/harness/outcomes.hpp"
 #include "bench/harness/suite.hpp"
 
 namespace launchbench::suites {
@@ -12,6 +13,10 @@ class steps final : public suite {
  public:
   static constexpr const char* name = "steps";
   static constexpr traffic sends = traffic::steps;
+
+  static std::vector<axis> axes() {
+    return {{"length", 1, 16'384}, {"changed", 0, 100}, {"shapes", 0, 16}, {"wait", 0, 1}};
+  }
 
   static std::vector<point> points() {
     const seconds closely(0.012);
@@ -31,7 +36,12 @@ class steps final : public suite {
 
   steps(const launch_site& /*site*/, const point& at)
       : pace_{at.value("length", 1), at.value("changed", 0), at.value("shapes", 1)},
-        waits_(at.value("wait", 0) != 0) {}
+        waits_(at.value("wait", 0) != 0) {
+    // Each kernel of a step is one of two functions.
+    const bool has_room = pace_.batch >= endless_shapes_length ||
+                          (pace_.shapes != 0 && pace_.shapes <= std::size_t{1} << pace_.batch);
+    if (!has_room) throw skip("a step of this length has too few shapes");
+  }
 
   [[nodiscard]] cadence pace() const override { return pace_; }
 
@@ -56,6 +66,7 @@ class steps final : public suite {
  private:
   static constexpr std::size_t warm_up_kernels = 256;
   static constexpr std::size_t run_kernels = 2048;
+  static constexpr std::size_t endless_shapes_length = 32;
 
   /// The kernels after which every shape has had both of its sets of arguments.
   [[nodiscard]] std::size_t cycle() const {

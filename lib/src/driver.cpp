@@ -48,6 +48,7 @@ driver_table load() {
 #define KLAUNCH_OPTIONAL(member, cuda_name, version) resolve(look_up, table.member, version);
   KLAUNCH_DRIVER_ENTRIES(KLAUNCH_REQUIRED)
   KLAUNCH_OPTIONAL_DRIVER_ENTRIES(KLAUNCH_OPTIONAL)
+  KLAUNCH_INSPECTION_ENTRIES(KLAUNCH_REQUIRED)
 #undef KLAUNCH_REQUIRED
 #undef KLAUNCH_OPTIONAL
   table.runtime = {cudaGetFuncBySymbol, cudaGetLastError, cudaGetErrorName, cudaGetErrorString};

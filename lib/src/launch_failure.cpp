@@ -13,6 +13,8 @@ namespace {
 
 using std::to_string;
 
+constexpr unsigned portable_cluster_blocks = 8;
+
 std::string text_of(dim3 size) {
   return to_string(size.x) + " x " + to_string(size.y) + " x " + to_string(size.z);
 }
@@ -57,7 +59,7 @@ std::string broken_cluster_limit(CUresult status, dim3 grid, dim3 blocks,
   if (!divides(blocks, grid)) return cluster + " does not divide a grid of " + text_of(grid);
   if (status != CUDA_ERROR_INVALID_CLUSTER_SIZE && suits(blocks, most)) return {};
   return cluster + " does not suit this kernel on this GPU; " +
-         (volume(most.fixed_cluster) == 0 ? "up to 8 blocks are portable"
+         (volume(most.fixed_cluster) == 0 ? "up to " + to_string(portable_cluster_blocks) + " blocks are portable"
                                           : "it was built for " + text_of(most.fixed_cluster));
 }
 
@@ -102,7 +104,7 @@ launch_limits::launch_limits(const kernel::untyped_handle& kernel)
     return static_cast<unsigned>(kernel.attribute(which));
   };
   // Past the portable size, the limit depends on the launch, and is left to the driver.
-  cluster_blocks = read(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) == 0 ? 8 : UINT_MAX;
+  cluster_blocks = read(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) == 0 ? portable_cluster_blocks : UINT_MAX;
   fixed_cluster = {read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
                    read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
                    read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};

@@ -54,6 +54,11 @@ stand_in::stand_in()
   KLAUNCH_DRIVER_ENTRIES(STAND_IN_ENTRY)
   KLAUNCH_OPTIONAL_DRIVER_ENTRIES(STAND_IN_ENTRY)
 #undef STAND_IN_ENTRY
+  // Not recorded, since the library never calls them.
+#define STAND_IN_INSPECTION(member, cuda_name, version) \
+  table.member.status = [](auto... arguments) { return entry_points::member(arguments...); };
+  KLAUNCH_INSPECTION_ENTRIES(STAND_IN_INSPECTION)
+#undef STAND_IN_INSPECTION
   call_counts["cudaGetFuncBySymbol"] = 0;
   table.runtime = {get_func_by_symbol, [] { return cudaSuccess; }, cudaGetErrorName,
                    cudaGetErrorString};

@@ -136,6 +136,15 @@ inline CUresult stream_end_capture(CUstream stream, CUgraph* graph) {
   if (status == CUDA_SUCCESS) active->handles[*graph] = std::move(capture.mapped());
   return status;
 }
+inline CUresult stream_get_capture_info(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*,
+                                        CUgraph*, const CUgraphNode** last, std::size_t* count) {
+  static CUgraphNode newest = nullptr;
+  newest = reinterpret_cast<CUgraphNode>(active->captures.at(stream).size());
+  *last = &newest;
+  *count = 1;
+  return stream_is_capturing(stream, status);
+}
+constexpr auto stream_update_capture_dependencies = succeed;
 
 constexpr auto event_create = create_with_flags;
 constexpr auto event_destroy = release;
@@ -164,6 +173,10 @@ constexpr auto mem_free = [](auto memory) {
   return destroy(memory);
 };
 constexpr auto mem_free_host = mem_free;
+inline CUresult mem_get_info(std::size_t* free, std::size_t* total) {
+  device_total_mem(total, 0);
+  return give(free, *total);
+}
 inline CUresult memcpy_to_device(CUdeviceptr to, const void* from, std::size_t bytes, CUstream) {
   std::memcpy(reinterpret_cast<void*>(to), from, bytes);
   return CUDA_SUCCESS;

@@ -13,7 +13,6 @@ constexpr auto graph_kernel_node_set_attribute = succeed;
 constexpr auto graph_debug_dot_print = succeed;
 constexpr auto graph_conditional_handle_create = succeed;
 constexpr auto graph_exec_update = succeed;
-constexpr auto graph_exec_update_with_info = succeed;
 constexpr auto graph_destroy = release;
 constexpr auto graph_exec_destroy = release;
 constexpr auto graph_upload = succeed;
@@ -59,6 +58,11 @@ inline CUresult graph_instantiate_with_flags(CUgraphExec* executable, CUgraph gr
 inline CUresult graph_instantiate(CUgraphExec* executable, CUgraph graph, CUgraphNode*, char*,
                                   std::size_t) {
   return graph_instantiate_with_flags(executable, graph, 0);
+}
+
+inline CUresult graph_exec_update_with_info(CUgraphExec executable, CUgraph graph,
+                                            CUgraphExecUpdateResultInfo_st*) {
+  return give(&active->handles.at(executable), active->handles.at(graph));
 }
 
 inline simulated_node work_of(const CUDA_KERNEL_NODE_PARAMS_v1* node) {

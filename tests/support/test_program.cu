@@ -7,6 +7,7 @@
 #include "bench/harness/program.hpp"
 #include "generated/kernels.hpp"
 #include "generated/paths.hpp"
+#include "generated/studies.hpp"
 #include "generated/suites.hpp"
 #include "tests/support/faulty_paths.cuh"
 #include "tests/support/stand_in.hpp"
@@ -66,5 +67,5 @@ int main(int argc, char** argv) {
       make_catalog(
           suite_list<LAUNCHBENCH_SUITES>{},
           path_list<LAUNCHBENCH_PATHS, dropping, repeating, swapping, blocking, short_graph>{},
-          kernel_list<LAUNCHBENCH_KERNELS, linked_only>{}));
+          kernel_list<LAUNCHBENCH_KERNELS, linked_only>{}, studies::all_studies()));
 }

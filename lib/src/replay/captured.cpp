@@ -18,8 +18,8 @@ void require_lasting(CUmemorytype type, const void* host, CUdeviceptr unified) {
 
 class inspector {
  public:
-  std::uint64_t shape_of(CUgraph work) && {
-    pending_.push_back(work);
+  std::optional<std::uint64_t> shape_of(CUgraph work) && {
+    if (add_graph(work) == 0) return std::nullopt;
     while (!pending_.empty()) {
       CUgraph next = pending_.back();
       pending_.pop_back();
@@ -29,7 +29,8 @@ class inspector {
   }
 
  private:
-  void add_graph(CUgraph work) {
+  /// Returns its number of nodes.
+  std::size_t add_graph(CUgraph work) {
     std::size_t count = 0;
     cuda_.graph_get_nodes(work, nullptr, &count);
     add(count);
@@ -44,6 +45,7 @@ class inspector {
       if (type == CU_GRAPH_NODE_TYPE_GRAPH)
         cuda_.graph_child_node_get_graph(node, &pending_.emplace_back());
     }
+    return count;
   }
 
   void add_kernel(CUgraphNode node) {
@@ -78,6 +80,6 @@ class inspector {
 
 }  // namespace
 
-std::uint64_t shape_of_captured(CUgraph work) { return inspector().shape_of(work); }
+std::optional<std::uint64_t> shape_of_captured(CUgraph work) { return inspector().shape_of(work); }
 
 }  // namespace klaunch::detail

@@ -130,7 +130,7 @@ void recorder::add_captured(const std::function<void(cudaStream_t)>& enqueue, bo
   cudaStream_t target = stream_to_capture(takes_stream);
   const graph& work =
       captures_.emplace_back(graph::capture(home_, target, [&] { enqueue_into(target); }));
-  if (work.node_count() != 0) step_.add(captured_call{&work, shape_of_captured(work.handle())});
+  if (const auto shape = shape_of_captured(work.handle())) step_.add(captured_call{&work, *shape});
 }
 
 bool recorder::stream_is_capturing() const {

@@ -39,6 +39,7 @@ struct driver_table {
   driver_entry<PFN_##cuda_name##_v##version> member{nullptr, #cuda_name};
   KLAUNCH_DRIVER_ENTRIES(KLAUNCH_DECLARE_ENTRY)
   KLAUNCH_OPTIONAL_DRIVER_ENTRIES(KLAUNCH_DECLARE_ENTRY)
+  KLAUNCH_INSPECTION_ENTRIES(KLAUNCH_DECLARE_ENTRY)
 #undef KLAUNCH_DECLARE_ENTRY
   runtime_entries runtime{};
 };

@@ -95,6 +95,12 @@
   X(func_get_param_info, cuFuncGetParamInfo, 12040) \
   X(module_get_function_count, cuModuleGetFunctionCount, 12040) \
   X(module_enumerate_functions, cuModuleEnumerateFunctions, 12040)
+
+// For programs that look inside a capture or at free memory. klaunch itself calls none of them.
+#define KLAUNCH_INSPECTION_ENTRIES(X) \
+  X(mem_get_info, cuMemGetInfo, 3020) \
+  X(stream_get_capture_info, cuStreamGetCaptureInfo, 11030) \
+  X(stream_update_capture_dependencies, cuStreamUpdateCaptureDependencies, 11030)
 // clang-format on
 
 struct CUgraphEdgeData_st;

@@ -1,0 +1,53 @@
+#include "bench/harness/gpu_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdlib>
+#include <klaunch/detail/driver.hpp>
+#include <klaunch/device.hpp>
+
+namespace launchbench {
+namespace {
+
+// Not TMPDIR, which differs from user to user and from job to job.
+std::string lock_folder() {
+  const char* chosen = std::getenv("LAUNCHBENCH_LOCK_DIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+int open_for_everyone(const std::string& path) {
+  constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_RDWR;
+  constexpr mode_t everyone = 0666;
+  // Linux refuses O_CREAT on another user's file in /tmp, so that is opened apart.
+  const int created = open(path.c_str(), flags | O_CREAT | O_EXCL, everyone);
+  if (created < 0) return errno == EEXIST ? open(path.c_str(), flags) : created;
+  fchmod(created, everyone);  // Whatever the umask.
+  return created;
+}
+
+}  // namespace
+
+gpu_lock::gpu_lock(const std::string& pci_bus_id)
+    : path_(lock_folder() + "/launchbench-gpu-" + pci_bus_id + ".lock"),
+      file_(open_for_everyone(path_), "cannot open " + path_) {}
+
+bool gpu_lock::try_lock() {
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno == EWOULDBLOCK) return false;
+  throw std::system_error(errno, std::generic_category(), "cannot lock " + path_);
+}
+
+std::optional<std::string> bus_id_of(int ordinal) {
+  if (ordinal < 0 || ordinal >= klaunch::device::count()) return std::nullopt;
+  const auto& cuda = klaunch::detail::driver();
+  CUdevice device = 0;
+  cuda.device_get(&device, ordinal);
+  std::array<char, 64> text{};
+  cuda.device_get_pci_bus_id(text.data(), static_cast<int>(text.size()), device);
+  return text.data();
+}
+
+}  // namespace launchbench

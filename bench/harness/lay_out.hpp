@@ -1,0 +1,26 @@
+// Applies the command line to a catalog, before cases are picked from it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/harness/cases.hpp"
+#include "bench/harness/delay.hpp"
+
+namespace launchbench {
+
+struct scope {
+  bool is_full = false;
+  std::vector<axis_override> axes;
+  std::optional<slowdown> slowed;
+};
+
+/// The suites at their overridden points, followed by the studies of a full run and those that
+/// `filter` names. Throws usage_error.
+catalog lay_out(const catalog& everything, const scope& wanted, const std::string& filter);
+
+/// Throws usage_error if an override or a slowdown touches none of `cases`.
+void require_effect(const scope& wanted, const std::vector<case_id>& cases);
+
+}  // namespace launchbench
