@@ -60,6 +60,7 @@ add_library(launchbench_harness STATIC
   harness/clock_match.cpp
   harness/conditions.cpp
   harness/delay.cpp
+  harness/fresh_process.cpp
   harness/gate.cu
   harness/gpu_clock.cu
   harness/gpu_lock.cpp
@@ -77,6 +78,7 @@ add_library(launchbench_harness STATIC
   harness/rig.cpp
   harness/rounds.cpp
   harness/sample.cpp
+  harness/station.cpp
   harness/system_files.cpp)
 add_dependencies(launchbench_harness launchbench_version)
 target_include_directories(launchbench_harness PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
@@ -94,15 +96,16 @@ launchbench_add_studies(launchbench_studies
   contention.cu
   tail.cpp
   selfcheck.cu)
-target_link_libraries(launchbench_studies
-  PUBLIC launchbench_paths
-  PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(launchbench_studies PUBLIC launchbench_paths)
 
-add_executable(launchbench-cold cold/main.cpp)
+add_executable(launchbench-cold fresh/cold.cpp)
 target_include_directories(launchbench-cold PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(launchbench-cold PRIVATE klaunch nlohmann_json::nlohmann_json)
-launchbench_add_images(cold_images cold/image.cu cold fatbin cubin ptx)
-add_dependencies(launchbench_studies launchbench-cold cold_images)
+launchbench_add_images(cold_images fresh/cold_image.cu cold fatbin cubin ptx)
+add_executable(launchbench-graph-memory fresh/graph_memory.cu)
+target_link_libraries(launchbench-graph-memory
+  PRIVATE launchbench_kernels nlohmann_json::nlohmann_json)
+add_dependencies(launchbench_studies launchbench-cold cold_images launchbench-graph-memory)
 
 add_executable(launchbench-run main.cu)
 target_link_libraries(launchbench-run PRIVATE launchbench_studies)

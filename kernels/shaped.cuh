@@ -42,8 +42,8 @@ LAUNCHBENCH_ENTRY(shaped, (unsigned long long* counter), (thread_index(), counte
 
 inline shaped::shaped(const klaunch::device& device, const klaunch::launch_config& shape)
     : shape_(shape), counter_(device, 1) {
-  const auto most =
-      static_cast<unsigned>(device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  const auto most = static_cast<unsigned>(
+      device.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
   if (shape.shared_bytes > most) {
     throw klaunch::unsupported_error("this shape needs more than the " + std::to_string(most) +
                                      " bytes of shared memory that this GPU gives a block");

@@ -64,18 +64,28 @@ if(TARGET CUDA::cublas AND TOOLKIT_CUBLAS)
 endif()
 
 add_test_program(test-harness
+  harness/axes_test.cpp
+  harness/child_process_test.cpp
+  harness/clock_match_test.cpp
   harness/gate_test.cpp
+  harness/host_load_test.cpp
   harness/pinning_test.cpp
   harness/result_file_test.cpp
-  harness/rounds_test.cpp)
+  harness/rounds_test.cpp
+  harness/sample_test.cpp
+  harness/topology_test.cpp)
 target_link_libraries(test-harness PRIVATE launchbench_harness test_kernels)
 
-# The Python tests drive these two.
+# The Python tests drive these.
 add_executable(test-program support/test_program.cu)
 target_link_libraries(test-program PRIVATE launchbench_studies stand_in)
 add_library(nvtx_recorder MODULE support/nvtx_recorder.cpp)
 target_link_libraries(nvtx_recorder PRIVATE CUDA::toolkit)
 set_target_properties(nvtx_recorder PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# In a folder of its own, so that only a test that asks for it finds it.
+add_library(nvml_stand_in MODULE support/nvml_stand_in.cpp)
+set_target_properties(nvml_stand_in PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/nvml_stand_in)
 
 add_subdirectory(lib/compile)

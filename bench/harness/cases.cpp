@@ -73,7 +73,8 @@ std::vector<case_id> select_cases(const catalog& everything, const std::string& 
   }
   if (cases.empty()) {
     throw usage_error("the filter '" + filter +
-                      "' matches no case; names look like enqueue/kernel_get/count, and a study runs only with --full or if the filter names it");
+                      "' matches no case; names look like enqueue/kernel_get/count, and a study "
+                      "runs only with --full or if the filter names it");
   }
   return cases;
 }
@@ -83,7 +84,8 @@ void share_time(std::vector<case_id>& cases, seconds per_round) {
   for (const case_id& each : cases) asked += each.time_per_round;
   const auto count = static_cast<double>(cases.size());
   for (case_id& each : cases) {
-    each.time_per_round = per_round * (asked > seconds(0) ? each.time_per_round / asked : 1 / count);
+    each.time_per_round =
+        per_round * (asked > seconds(0) ? each.time_per_round / asked : 1 / count);
   }
 }
 

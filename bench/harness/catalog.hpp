@@ -31,8 +31,8 @@ struct kernel_entry {
 };
 
 using suite_maker = std::function<std::unique_ptr<suite>(const launch_site&, const point&)>;
-using experiment_maker = std::function<std::unique_ptr<experiment>(
-    const launch_site&, const point&, const std::string& path)>;
+using experiment_maker = std::function<std::unique_ptr<experiment>(const launch_site&, const point&,
+                                                                   const std::string& path)>;
 
 /// A suite at one of its points.
 struct suite_entry {
@@ -41,6 +41,7 @@ struct suite_entry {
   point at;
   suite_maker make;
   std::vector<axis> axes{};
+  seating seated = seating::shared;
   /// A study's own choice. With none, the suite runs every kernel.
   std::shared_ptr<const kernel_entry> only_kernel{};
   /// In place of `make`, for cases that do more than feed one path.
@@ -61,6 +62,7 @@ struct study {
   std::vector<point> points;
   /// `standard` is the default kernel, with every path.
   design (*design_at)(const point& at, const kernel_entry& standard);
+  seating seated = seating::shared;
   bool is_in_full_run = true;
 };
 
@@ -88,7 +90,8 @@ std::unique_ptr<suite> make_suite(const launch_site& site, const point& at) {
 template <class Suite>
 void add_points(std::vector<suite_entry>& entries) {
   for (const point& at : Suite::points())
-    entries.push_back({Suite::name, Suite::sends, at, make_suite<Suite>, Suite::axes()});
+    entries.push_back(
+        {Suite::name, Suite::sends, at, make_suite<Suite>, Suite::axes(), Suite::seated});
 }
 
 template <class Kernel>

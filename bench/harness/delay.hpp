@@ -7,21 +7,18 @@
 
 namespace launchbench {
 
-/// Holds the host for a set time on average, its own readings of the clock included.
+/// Spins for a set time on average, from its first reading of the clock to its last.
 class host_delay {
  public:
-  explicit host_delay(double nanoseconds);
+  explicit host_delay(double nanoseconds) : each_ns_(nanoseconds) {}
 
   void operator()();
 
  private:
-  double between_readings_ns_;
+  double each_ns_;
   /// The clock is too coarse for one delay to be exact, so each makes up for the one before.
   double owed_ns_ = 0;
 };
-
-/// What one reading of the host's clock costs.
-double clock_reading_ns();
 
 struct slowdown {
   std::string path;
@@ -34,7 +31,7 @@ slowdown parse_slowdown(const std::string& text);
 /// `path`, with the host held for `percent` longer after each burst.
 path_entry slowed_by(const path_entry& path, double percent);
 
-/// `path`, with a host_delay after each launch. It must be one that makes a call for each kernel.
-path_entry delayed_by(const path_entry& path, double nanoseconds);
+/// `path` under a new name, with a host_delay after each launch. It must make a call per kernel.
+path_entry pausing(path_entry path, const std::string& name, double nanoseconds);
 
 }  // namespace launchbench

@@ -1,7 +1,8 @@
+#include "bench/harness/gpu_clock.hpp"
+
 #include <atomic>
 #include <vector>
 
-#include "bench/harness/gpu_clock.hpp"
 #include "bench/harness/outcomes.hpp"
 
 namespace launchbench {

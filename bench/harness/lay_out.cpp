@@ -27,7 +27,7 @@ void add_study(const study& each, const scope& wanted, catalog& laid_out) {
   for (const point& at : overridden(each.name, each.axes, each.points, wanted.axes)) {
     design made = each.design_at(at, laid_out.kernels.front());
     laid_out.suites.push_back({each.name, traffic::bursts, at, made.make_suite, each.axes,
-                               std::make_shared<kernel_entry>(std::move(made.kernel)),
+                               each.seated, std::make_shared<kernel_entry>(std::move(made.kernel)),
                                made.make_experiment});
   }
 }
@@ -41,7 +41,8 @@ void slow_down(kernel_entry& kernel, const slowdown& slowed) {
 std::string axes_of(const std::vector<case_id>& cases) {
   std::set<std::string> names;
   for (const case_id& each : cases) {
-    for (const auto& along : each.suite->at.axes) names.insert(each.suite->name + "." + along.first);
+    for (const auto& along : each.suite->at.axes)
+      names.insert(each.suite->name + "." + along.first);
   }
   std::string text;
   for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
@@ -72,12 +73,14 @@ void require_effect(const scope& wanted, const std::vector<case_id>& cases) {
     if (!seen.emplace(change.suite, change.axis).second) {
       throw usage_error("--axis sets " + name + " twice; separate its values with commas");
     }
-    if (!any_case([&](auto& each) { return change.applies_to(each.suite->name, each.suite->at); })) {
+    if (!any_case(
+            [&](auto& each) { return change.applies_to(each.suite->name, each.suite->at); })) {
       throw usage_error("no chosen case has the axis " + name + "; they have " + axes_of(cases));
     }
   }
   if (wanted.slowed && !any_case([&](auto& each) {
-        return !each.suite->only_kernel && each.kernel->paths[each.path].name == wanted.slowed->path;
+        return !each.suite->only_kernel &&
+               each.kernel->paths[each.path].name == wanted.slowed->path;
       })) {
     throw usage_error("--slow names the path " + wanted.slowed->path +
                       ", which no chosen case outside the studies takes");

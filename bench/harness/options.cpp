@@ -10,7 +10,7 @@ namespace launchbench {
 namespace {
 
 constexpr std::size_t max_rounds = 100'000;
-constexpr seconds default_time_limit{55};
+constexpr seconds default_time_limit{59};
 constexpr seconds full_time_limit{390};
 constexpr double most_seconds = 86'400;
 
@@ -53,7 +53,8 @@ void add_own_flags(CLI::App& app, options& chosen) {
         if (!(limit > 0)) throw usage_error("--time_limit takes a positive number of seconds");
         chosen.plan.time_limit = seconds(limit);
       },
-      "Start no round that would end after this many seconds (default 55, or 390 with --full, unless rounds or "
+      "Start no round that would end after this many seconds (default 59, or 390 with --full, "
+      "unless rounds or "
       "times are given)");
   app.add_flag("--identify", chosen.identify, "Record the host's name and the GPU's bus address");
   app.add_flag("--overwrite", chosen.overwrite, "Replace an existing --benchmark_out file");
@@ -153,10 +154,10 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
     throw usage_error(cause.what());
   }
 
-  const bool length_is_given = app.count("--benchmark_repetitions") +
-                                   app.count("--benchmark_min_time") +
-                                   app.count("--benchmark_min_warmup_time") + app.count("--seconds") >
-                               0;
+  const bool length_is_given =
+      app.count("--benchmark_repetitions") + app.count("--benchmark_min_time") +
+          app.count("--benchmark_min_warmup_time") + app.count("--seconds") >
+      0;
   if (!chosen.plan.time_limit && !length_is_given) {
     chosen.plan.time_limit = chosen.wanted.is_full ? full_time_limit : default_time_limit;
   }

@@ -140,7 +140,8 @@ exit_status measure(const std::vector<case_id>& cases, const options& chosen) {
     say("interrupted before the first round had finished; nothing was written");
     return conclude(run);
   }
-  const std::string text = publish(run, describe_run(run, chosen, device, pinned_cpu, watch.report()), chosen);
+  const std::string text =
+      publish(run, describe_run(run, chosen, device, pinned_cpu, watch.report()), chosen);
   if (file) file->write(text);
   return conclude(run);
 }

@@ -1,10 +1,30 @@
 #include "bench/harness/rig.hpp"
 
-#include <optional>
+#include <utility>
 
 namespace launchbench {
+namespace {
 
-using klaunch::nvtx::range;
+constexpr std::size_t placements = 128;
+// Streams that are made in a row are alike for about 16. Odd, so that their channels differ too.
+constexpr std::size_t streams_per_placement = 17;
+// Neighbouring placements are alike in other ways, so each round takes some from all over.
+constexpr std::size_t placement_stride = 49;
+
+std::deque<station> set_up_apart(const klaunch::device& gpu, seating seated,
+                                 const phase_labels& labels) {
+  const klaunch::device device = gpu.with_own_context();
+  std::deque<station> stations;
+  stations.emplace_back(device, labels);
+  std::vector<klaunch::stream> spacers;
+  while (seated == seating::many_streams && stations.size() < placements) {
+    for (std::size_t i = 1; i < streams_per_placement; ++i) spacers.emplace_back(device);
+    stations.emplace_back(device, labels);
+  }
+  return stations;
+}
+
+}  // namespace
 
 rig::rig(klaunch::device device) : device_(std::move(device)) {}
 
@@ -12,84 +32,25 @@ std::vector<scheduled_case> rig::schedule_cases(const std::vector<case_id>& case
   std::vector<scheduled_case> scheduled;
   scheduled.reserve(cases.size());
   for (const case_id& which : cases) {
-    const auto visit_in_range = [this, which, label = ranges_.make_label(which.name())] {
-      const range whole_case(label);
-      return visit(which);
+    // The cases of a comparison are visited equally often, so partners meet at the same station.
+    const auto visit = [this, which, label = labels_.domain.make_label(which.name()),
+                        visits = std::size_t{0}]() mutable {
+      const klaunch::nvtx::range whole_case(label);
+      return station_for(*which.suite, visits++).visit(which);
     };
-    scheduled.push_back({which.name(), which.comparison(), visit_in_range, which.time_per_round});
+    scheduled.push_back({which.name(), which.comparison(), visit, which.time_per_round});
   }
   return scheduled;
 }
 
-sample rig::visit(const case_id& which) {
-  try {
-    return checked_sample(which);
-  } catch (const klaunch::unsupported_error& lack) {
-    throw skip(lack.explanation());
-  } catch (const std::exception&) {
-    // Drains what the case left queued. A fault sticks to the context, and so fails this too.
-    try {
-      stream_.synchronize();
-    } catch (const klaunch::error& fault) {
-      throw gpu_fault(fault.what());
-    }
-    throw;
-  }
-}
-
-sample rig::checked_sample(const case_id& which) {
-  if (which.suite->make_experiment) return experiment_of(which).take();
-  std::optional<range> phase(set_up_);
-  const auto [taken, sent] = run(which, [&](const auto& next) { phase.emplace(next); });
-  phase.emplace(check_);
-  check_output(which, sent);
-  if (which.kernel->witness) {
-    const case_id witness{which.suite, which.kernel->witness.get(), which.path};
-    check_output(witness, run(witness, [](const auto& /*phase*/) {}).second);
-  }
-  return taken;
-}
-
-std::pair<sample, std::size_t> rig::run(const case_id& which, const phase_change& enter) {
-  suite& question = suite_of(which);
-  launcher& path = launcher_of(which);
-  workload_of(which).reset(stream_);
-  feeder launches(path, stream_);
-  enter(warm_up_);
-  question.warm_up(launches);
-  enter(timed_);
-  const sample taken = question.measure(launches);
-  return {taken, launches.sent()};
-}
-
-void rig::check_output(const case_id& which, std::size_t launches) {
-  require_valid(which.kernel->name, workload_of(which).mismatch(stream_, launches));
-}
-
-suite& rig::suite_of(const case_id& which) {
-  auto& slot = suites_[which.suite];
-  if (!slot) slot = which.suite->make(site_, which.suite->at);
-  return *slot;
-}
-
-workload& rig::workload_of(const case_id& which) {
-  auto& slot = workloads_[which.kernel];
-  if (!slot) slot = which.kernel->make(device_);
-  return *slot;
-}
-
-launcher& rig::launcher_of(const case_id& which) {
-  const path_entry& path = which.kernel->paths[which.path];
-  auto& slot = launchers_[{which.suite, &path}];
-  if (!slot) slot = path.make(workload_of(which), site_, suite_of(which).pace());
-  return *slot;
-}
-
-experiment& rig::experiment_of(const case_id& which) {
-  const path_entry& path = which.kernel->paths[which.path];
-  auto& slot = experiments_[&path];
-  if (!slot) slot = which.suite->make_experiment(site_, which.suite->at, path.name);
-  return *slot;
+station& rig::station_for(const suite_entry& suite, std::size_t visit) {
+  if (suite.seated == seating::shared) return shared_;
+  std::deque<station>& stations = apart_[suite.name];
+  if (stations.empty()) stations = set_up_apart(device_, suite.seated, labels_);
+  station& next = stations[visit * placement_stride % stations.size()];
+  // A switch of contexts makes the GPU forget the streams before: see `seating`.
+  if (std::exchange(last_apart_, &next) != &next) shared_.claim_gpu();
+  return next;
 }
 
 }  // namespace launchbench

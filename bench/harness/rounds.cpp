@@ -29,7 +29,9 @@ class scheduler {
 
   run_record run(const schedule& plan) && {
     const auto start = hooks_.now();
+    // In a fixed order, so that every run lays out its GPU memory alike.
     visit_all(plan.warm_up);
+    shuffles_ = true;
     if (going()) hooks_.progress(0);
     seconds longest_round{0};
     while (going() && run_.finished_rounds < plan.rounds) {
@@ -75,7 +77,7 @@ class scheduler {
       const bool long_enough = hooks_.now() - start >= per_case * live;
       if (live == 0 || (pass >= wanted.passes && long_enough)) return;
       // A fixed order would charge each path for what its predecessor leaves behind.
-      std::shuffle(group.begin(), group.end(), order_);
+      if (shuffles_) std::shuffle(group.begin(), group.end(), order_);
       for (const std::size_t i : group) {
         if (going() && hooks_.interrupted()) run_.end = run_end::interrupted;
         if (going() && is_live(i)) visit(i, visits[i]);
@@ -105,7 +107,7 @@ class scheduler {
   void keep_round(const visits_by_case& visits) {
     if (!going()) return;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
-      if (is_live(i)) run_.cases[i].rounds.push_back(median_of(visits[i]));
+      if (is_live(i)) run_.cases[i].rounds.push_back(trimmed_mean_of(visits[i]));
     }
     hooks_.progress(++run_.finished_rounds);
   }
@@ -114,6 +116,7 @@ class scheduler {
   const run_hooks& hooks_;
   std::vector<case_indices> groups_;
   std::mt19937 order_{std::random_device{}()};
+  bool shuffles_ = false;
   run_record run_;
 };
 

@@ -42,6 +42,7 @@ class feeder {
                       kernels);
   }
 
+  [[nodiscard]] const launcher& path() const { return path_; }
   [[nodiscard]] std::size_t sent() const { return sent_; }
 
  private:
@@ -50,10 +51,21 @@ class feeder {
   std::size_t sent_ = 0;
 };
 
+/// Where a suite's cases run. After a context has used several streams, each kernel takes the GPU
+/// longer until it next switches contexts. So a suite that uses several has a context of its own.
+enum class seating {
+  shared,
+  own_context,
+  /// A context of its own, and another stream, graph and memory for each sample. Where the driver
+  /// puts those moves a GPU time by 10%, and differs from one process to the next.
+  many_streams
+};
+
 /// One question about a launch. Each also has a name, and a static points().
 class suite {
  public:
   static constexpr traffic sends = traffic::bursts;
+  static constexpr seating seated = seating::shared;
   /// The axes of its points that the command line may set.
   static std::vector<axis> axes() { return {}; }
 

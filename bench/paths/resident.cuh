@@ -69,7 +69,7 @@ class resident final : public launcher {
       : stream_(site.stream),
         shape_(kernel.shape()),
         steps_(kernel),
-        memory_(site.device, 1),
+        memory_(site.device, mailboxes * mailbox_stride),
         grid_request_(site.device, 1),
         entry_(klaunch::kernel::get(site.device, resident_entry<Kernel>)) {
     require_cooperative(site.device, entry_, shape_);
@@ -78,6 +78,7 @@ class resident final : public launcher {
   void begin() override {
     // The kernel of the sample before may not have seen its stop yet.
     stream_.synchronize();
+    mail_ = memory_.data() + samples_++ % mailboxes * mailbox_stride;
     mail_->requested = 0;
     mail_->finished = 0;
     // One time-out may only mean that the host thread lost its core.
@@ -105,6 +106,11 @@ class resident final : public launcher {
   [[nodiscard]] bool is_stream_ordered() const override { return false; }
 
  private:
+  // The way to host memory is up to 20% longer for some addresses, so samples take turns among
+  // many.
+  static constexpr std::size_t mailboxes = 128;
+  static constexpr std::size_t mailbox_stride = 4096 / sizeof(mailbox) + 1;
+
   void start() {
     klaunch::launch_cooperative(stream_, shape_, entry_, steps_, mail_, unsigned{mail_->finished},
                                 grid_request_.data());
@@ -115,6 +121,7 @@ class resident final : public launcher {
   device_steps<Kernel> steps_;
   klaunch::mapped_buffer<mailbox> memory_;
   volatile mailbox* mail_ = memory_.data();
+  std::size_t samples_ = 0;
   klaunch::buffer<unsigned> grid_request_;
   klaunch::kernel::handle<void(device_steps<Kernel>, volatile mailbox*, unsigned, unsigned*)>
       entry_;

@@ -1,4 +1,5 @@
-// Where does the time of one launch go? The call returns, the kernel starts and ends, the host wakes.
+// Where does the time of one launch go? The call returns, the kernel starts and ends, the host
+// wakes.
 #include <klaunch/detail/driver.hpp>
 #include <utility>
 

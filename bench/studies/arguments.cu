@@ -41,11 +41,16 @@ kernel_entry no_payload() {
 
 // A kernel's parameters are fixed when it is compiled.
 const std::map<std::size_t, kernel_entry (*)()>& kernels_by_bytes() {
-  static const std::map<std::size_t, kernel_entry (*)()> compiled{
-      {0, no_payload},          {16, payload_of<16>},         {64, payload_of<64>},
-      {256, payload_of<256>},   {1024, payload_of<1024>},     {2048, payload_of<2048>},
-      {4096, payload_of<4096>}, {8192, payload_of<8192>},     {16'384, payload_of<16'384>},
-      {32'764, payload_of<32'764>}};
+  static const std::map<std::size_t, kernel_entry (*)()> compiled{{0, no_payload},
+                                                                  {16, payload_of<16>},
+                                                                  {64, payload_of<64>},
+                                                                  {256, payload_of<256>},
+                                                                  {1024, payload_of<1024>},
+                                                                  {2048, payload_of<2048>},
+                                                                  {4096, payload_of<4096>},
+                                                                  {8192, payload_of<8192>},
+                                                                  {16'384, payload_of<16'384>},
+                                                                  {32'764, payload_of<32'764>}};
   return compiled;
 }
 

@@ -1,12 +1,10 @@
 // What does the first launch of a fresh process cost?
 #include <cstdlib>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "bench/harness/child_process.hpp"
 #include "bench/harness/design.hpp"
-#include "bench/harness/pinning.hpp"
+#include "bench/harness/fresh_process.hpp"
 #include "bench/harness/system_files.hpp"
 
 namespace launchbench::studies {
@@ -35,44 +33,37 @@ class cache_folder {
   std::string path_;
 };
 
-/// Its time runs from the first CUDA call to the first result. bench/cold/main.cpp takes it.
-class fresh_process final : public experiment {
+/// Its time runs from the first CUDA call to the first result.
+class start_up final : public experiment {
  public:
-  fresh_process(const launch_site& site, const point& at, const std::string& /*path*/)
-      : uses_cache_(at.word("image") == "ptx_cached"),
-        command_{program_folder() / "launchbench-cold", std::to_string(site.device.handle()),
-                 program_folder() / ("cold." + (uses_cache_ ? "ptx" : at.word("image")))},
+  start_up(const launch_site& site, const point& at, const std::string& /*path*/)
+      : device_(site.device),
+        uses_cache_(at.word("image") == "ptx_cached"),
+        image_(program_folder() / ("cold." + (uses_cache_ ? "ptx" : at.word("image")))),
         variables_{{"CUDA_MODULE_LOADING", at.word("loading") == "lazy" ? "LAZY" : "EAGER"},
                    {"CUDA_CACHE_DISABLE", uses_cache_ ? "0" : "1"},
-                   {"CUDA_CACHE_PATH", cache_.path()}},
-        cpus_(usable_cpus(site.device.pci_bus_id())) {}
+                   {"CUDA_CACHE_PATH", cache_.path()}} {}
 
   sample take() override {
-    const child_outcome outcome = run_child(command_, variables_, cpus_);
-    if (outcome.status != 0) {
-      throw std::runtime_error("the fresh process ended with status " +
-                               std::to_string(outcome.status));
-    }
-    // Its last line: a tool that was injected into it may print too.
-    const auto answer = nlohmann::json::parse(outcome.output.substr(outcome.output.rfind("\n{") + 1));
-    if (answer.contains("skip")) throw skip(answer["skip"].get<std::string>());
-    if (answer.contains("error")) throw std::runtime_error(answer["error"].get<std::string>());
+    auto figures = ask_fresh_process(device_, "launchbench-cold", {image_}, variables_);
     // The scheduler's unrecorded first visit fills it.
     if (uses_cache_ && fs::is_empty(cache_.path())) throw skip("the driver kept no JIT cache");
-    return {answer.at("total_ns"), answer.at("call_ns"), 1,
-            answer.at("phases").get<std::map<std::string, double>>()};
+    sample taken{figures.at("total_ns"), figures.at("call_ns"), 1, figures};
+    taken.figures.erase("total_ns");
+    taken.figures.erase("call_ns");
+    return taken;
   }
 
  private:
+  const klaunch::device& device_;
   cache_folder cache_;
   bool uses_cache_;
-  std::vector<std::string> command_;
+  std::string image_;
   std::map<std::string, std::string> variables_;
-  std::vector<int> cpus_;
 };
 
 design design_at(const point& /*at*/, const kernel_entry& /*standard*/) {
-  return by_experiment<fresh_process>("count", {"module"});
+  return by_experiment<start_up>("count", {"module"});
 }
 
 }  // namespace

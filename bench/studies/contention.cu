@@ -112,7 +112,8 @@ class crowd final : public experiment {
       }
     });
     std::vector<stint> stints(threads_);
-    for (std::size_t thread = 0; thread < threads_; ++thread) stints[thread] = running[thread].get();
+    for (std::size_t thread = 0; thread < threads_; ++thread)
+      stints[thread] = running[thread].get();
     return stints;
   }
 
@@ -163,7 +164,7 @@ study contention() {
       points.push_back({{{"threads", threads}, {"streams", kind}}, seconds(0.008)});
     }
   }
-  return {"contention", {{"threads", 1, 256}, streams}, points, design_at};
+  return {"contention", {{"threads", 1, 256}, streams}, points, design_at, seating::own_context};
 }
 
 }  // namespace launchbench::studies

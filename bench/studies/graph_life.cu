@@ -2,36 +2,43 @@
 #include <optional>
 
 #include "bench/harness/design.hpp"
-#include "bench/studies/graph_memory.cuh"
+#include "bench/harness/fresh_process.hpp"
 #include "bench/studies/graph_update.cuh"
 
 namespace launchbench::studies {
 namespace {
 
+/// Empty where no second process can run: the times do not depend on it.
+std::map<std::string, double> memory_of(const klaunch::device& device, const point& at) {
+  try {
+    return ask_fresh_process(device, "launchbench-graph-memory",
+                             {at.word("topology"), at.word("nodes")});
+  } catch (const skip&) {
+    return {};
+  }
+}
+
 /// Its time is that of a graph which is captured, instantiated, uploaded, run once and destroyed.
 class life final : public experiment {
  public:
   life(const launch_site& site, const point& at, const std::string& /*path*/)
-      : life(site, make_topology(at.word("topology"), at.value("nodes", 1))) {}
+      : stream_(site.stream),
+        memory_(memory_of(site.device, at)),
+        source_(site.device, make_topology(at.word("topology"), at.value("nodes", 1))) {
+    // From here on the built graph is only timed.
+    source_.output.reset(stream_);
+    run(source_.build().instantiate());
+    source_.output.check(stream_, source_.nodes.size());
+  }
 
   sample take() override {
-    // Untimed lives fill the caches. They stop at about 100 nodes, which dwarf cold caches.
+    // Untimed lives refill the caches: the more, the smaller the graph.
     for (std::size_t nodes = source_.nodes.size(); nodes <= 100; nodes *= 10) live();
     return live();
   }
 
  private:
   static constexpr std::size_t later_launches = 3;
-
-  life(const launch_site& site, const topology& edges)
-      : stream_(site.stream),
-        memory_(graph_memory(site.device, edges)),
-        source_(site.device, edges) {
-    // From here on the built graph is only timed.
-    source_.output.reset(stream_);
-    run(source_.build().instantiate());
-    source_.output.check(stream_, edges.size());
-  }
 
   sample live() {
     const std::size_t nodes = source_.nodes.size();
@@ -63,7 +70,7 @@ class life final : public experiment {
     phases.insert({{"build_ns", build_ns}, {"later_launch_ns", steady.real_ns}});
     sample taken = per_kernel(life_ns, steady.host_ns, nodes);
     for (const auto& [name, ns] : phases) taken.figures[name] = ns / static_cast<double>(nodes);
-    taken.figures.insert({{"host_bytes", memory_.host}, {"device_bytes", memory_.device}});
+    taken.figures.insert(memory_.begin(), memory_.end());
     return taken;
   }
 
@@ -79,7 +86,7 @@ class life final : public experiment {
   }
 
   const klaunch::stream& stream_;
-  bytes_per_node memory_;
+  std::map<std::string, double> memory_;
   count_graph source_;
 };
 
@@ -103,7 +110,11 @@ study graph_life() {
       points.push_back({{{"nodes", nodes}, {"changed", changed}}, seconds(0.005)});
     }
   }
-  return {"graph_life", {shapes, {"nodes", 1, 100'000}, {"changed", 0, 100}}, points, design_at};
+  return {"graph_life",
+          {shapes, {"nodes", 1, 100'000}, {"changed", 0, 100}},
+          points,
+          design_at,
+          seating::own_context};
 }
 
 }  // namespace launchbench::studies

@@ -89,8 +89,9 @@ class queue_depth final : public single_launches {
       taken.figures["depth_launches"] = static_cast<double>(depth);
       return taken;
     }
-    throw skip("no call blocked behind the gate; this needs a longer stall_ms, or launches that "
-               "do not wait");
+    throw skip(
+        "no call blocked behind the gate; this needs a longer stall_ms, or launches that "
+        "do not wait");
   }
 
  private:
@@ -101,7 +102,8 @@ class queue_depth final : public single_launches {
 };
 
 design design_at(const point& at, const kernel_entry& standard) {
-  if (at.has("idle_us")) return by_suite<after_idle>(on_paths(standard, {"chevron", "driver", "graph"}));
+  if (at.has("idle_us"))
+    return by_suite<after_idle>(on_paths(standard, {"chevron", "driver", "graph"}));
   const kernel_entry kernel = on_paths(standard, {"chevron", "driver", "kernel_get", "graph"});
   return at.has("stall_ms") ? by_suite<queue_depth>(kernel) : by_suite<distribution>(kernel);
 }

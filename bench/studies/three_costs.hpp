@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "bench/harness/suite.hpp"
 #include "bench/suites/device.hpp"
 #include "bench/suites/enqueue.hpp"
@@ -13,12 +15,12 @@ class three_costs final : public suite {
 
   sample measure(feeder& launches) override {
     sample taken = launches.time_to_completion(run_kernels);
-    taken.figures["enqueue_ns"] = enqueue_.measure(launches).real_ns;
-    if (fills_the_queue_) return taken;
+    if (fill_the_queue_.count(&launches.path()) != 0) return taken;
     try {
       taken.figures["device_ns"] = device_.measure(launches).real_ns;
+      taken.figures["enqueue_ns"] = enqueue_.measure(launches).real_ns;
     } catch (const skip&) {
-      fills_the_queue_ = true;
+      fill_the_queue_.insert(&launches.path());
     }
     return taken;
   }
@@ -28,8 +30,8 @@ class three_costs final : public suite {
 
   suites::enqueue enqueue_;
   suites::device device_;
-  /// Then no gate can hold a burst, and trying again would only sit out more time-outs.
-  bool fills_the_queue_ = false;
+  /// The paths whose burst shows neither the host alone nor the GPU alone.
+  std::set<const launcher*> fill_the_queue_;
 };
 
 }  // namespace launchbench::studies

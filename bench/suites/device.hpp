@@ -12,7 +12,9 @@ namespace launchbench::suites {
 class device final : public suite {
  public:
   static constexpr const char* name = "device";
-  static std::vector<point> points() { return {{{}, seconds(0.003)}}; }
+  static constexpr seating seated = seating::many_streams;
+  // About 16 placements in each round.
+  static std::vector<point> points() { return {{{}, seconds(0.016)}}; }
 
   device(const launch_site& site, const point& /*at*/)
       : stream_(site.stream), gate_(site), start_(site.device), stop_(site.device) {

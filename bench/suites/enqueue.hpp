@@ -5,7 +5,7 @@
 
 namespace launchbench::suites {
 
-/// How long is the host thread held? The burst never fills the queue, and drains untimed.
+/// How long is the host thread held? A burst never fills the queue, and drains untimed.
 class enqueue final : public suite {
  public:
   static constexpr const char* name = "enqueue";
@@ -15,12 +15,17 @@ class enqueue final : public suite {
   enqueue(const launch_site& /*site*/, const point& /*at*/) {}
 
   sample measure(feeder& launches) override {
-    const auto start = host_clock::now();
-    launches.send(burst_kernels);
-    const double held_ns = nanoseconds_between(start, host_clock::now());
-    launches.wait();
-    return per_kernel(held_ns, held_ns, burst_kernels);
+    double held_ns = 0;
+    for (std::size_t burst = 0; burst < bursts; ++burst) {
+      held_ns += nanoseconds_for([&] { launches.send(burst_kernels); });
+      launches.wait();
+    }
+    return per_kernel(held_ns, held_ns, bursts * burst_kernels);
   }
+
+ private:
+  // A launch's cost rises and falls over some 300 launches, so one burst would catch only a part.
+  static constexpr std::size_t bursts = 3;
 };
 
 }  // namespace launchbench::suites

@@ -10,7 +10,7 @@ namespace launchbench::suites {
 class round_trip final : public suite {
  public:
   static constexpr const char* name = "round_trip";
-  static std::vector<point> points() { return {{{}, seconds(0.01)}}; }
+  static std::vector<point> points() { return {{{}, seconds(0.006)}}; }
 
   round_trip(const launch_site& /*site*/, const point& /*at*/) {}
 

@@ -19,7 +19,7 @@ class steps final : public suite {
   }
 
   static std::vector<point> points() {
-    const seconds closely(0.012);
+    const seconds closely(0.008);
     std::vector<point> all;
     for (const std::size_t length : {1, 4, 32, 256, 4096}) {
       for (const std::size_t changed : {0, 10, 100}) {

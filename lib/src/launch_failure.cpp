@@ -59,8 +59,9 @@ std::string broken_cluster_limit(CUresult status, dim3 grid, dim3 blocks,
   if (!divides(blocks, grid)) return cluster + " does not divide a grid of " + text_of(grid);
   if (status != CUDA_ERROR_INVALID_CLUSTER_SIZE && suits(blocks, most)) return {};
   return cluster + " does not suit this kernel on this GPU; " +
-         (volume(most.fixed_cluster) == 0 ? "up to " + to_string(portable_cluster_blocks) + " blocks are portable"
-                                          : "it was built for " + text_of(most.fixed_cluster));
+         (volume(most.fixed_cluster) == 0
+              ? "up to " + to_string(portable_cluster_blocks) + " blocks are portable"
+              : "it was built for " + text_of(most.fixed_cluster));
 }
 
 std::string broken_limit(CUresult status, const launch_config& config,
@@ -104,7 +105,9 @@ launch_limits::launch_limits(const kernel::untyped_handle& kernel)
     return static_cast<unsigned>(kernel.attribute(which));
   };
   // Past the portable size, the limit depends on the launch, and is left to the driver.
-  cluster_blocks = read(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) == 0 ? portable_cluster_blocks : UINT_MAX;
+  cluster_blocks = read(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) == 0
+                       ? portable_cluster_blocks
+                       : UINT_MAX;
   fixed_cluster = {read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
                    read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
                    read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};

@@ -9,6 +9,7 @@ from launchbench import __version__
 from launchbench.commands.compare import compare
 from launchbench.commands.plot import plot
 from launchbench.commands.run import run
+from launchbench.commands.selfcheck import selfcheck
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.show.text import printable
 
@@ -41,7 +42,7 @@ def _launchbench(
     """Measure what a CUDA kernel launch costs."""
 
 
-for command in (run, plot, compare):
+for command in (run, plot, compare, selfcheck):
     app.command()(command)
 
 

@@ -30,14 +30,16 @@ def find_program(given: Path | None) -> Path:
     raise LaunchbenchError(f"{PROGRAM} is not built; run scripts/quickstart, or pass --program")
 
 
-def measure(program: Path, arguments: list[str], results: Path) -> tuple[ExitStatus, bool]:
-    """Returns the program's status, and whether it wrote `results`."""
+def measure(
+    program: Path, arguments: list[str], results: Path, title: str = ""
+) -> tuple[ExitStatus, bool]:
+    """Returns the program's status, and whether it wrote `results`. `title` heads the progress."""
     # The console format would put Google Benchmark's banner among the program's messages.
     formats = "--benchmark_format=json", "--benchmark_out_format=json"
     command = [str(program), "--progress", f"--benchmark_out={results}", *formats, *arguments]
     with _folder_unless_unused(results.parent):
         before = _identity(results)
-        status = _run(command)
+        status = _run(command, title)
         written = _identity(results) != before
     if status == ExitStatus.DONE and not written:
         raise LaunchbenchError(f"{program} wrote no results")
@@ -52,7 +54,7 @@ def _identity(file: Path) -> tuple[int, int] | None:
     return None
 
 
-def _run(command: list[str]) -> ExitStatus:
+def _run(command: list[str], title: str) -> ExitStatus:
     # Google Benchmark's variables would override this command's options unseen.
     environment = {
         key: value for key, value in os.environ.items() if not key.startswith("BENCHMARK_")
@@ -69,7 +71,7 @@ def _run(command: list[str]) -> ExitStatus:
     except OSError as cause:
         raise LaunchbenchError(f"cannot run {command[0]}: {cause.strerror}") from cause
     with process, _signals_passed_to(process):
-        _follow(process)
+        _follow(process, title)
     if process.returncode not in set(ExitStatus):
         code = process.returncode
         how = signal.strsignal(-code) if code < 0 else f"status {code}"
@@ -77,9 +79,9 @@ def _run(command: list[str]) -> ExitStatus:
     return ExitStatus(process.returncode)
 
 
-def _follow(process: subprocess.Popen[str]) -> None:
+def _follow(process: subprocess.Popen[str], title: str) -> None:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
+    columns = TextColumn(title + "{task.description}"), BarColumn(), TimeElapsedColumn()
     # Slow to refresh, so that drawing does not disturb what is measured.
     with Progress(
         *columns,

@@ -40,5 +40,12 @@ TEST_F(device, getting_one_leaves_the_current_context_alone) {
   EXPECT_EQ(stand_in::current_context(), nullptr);
 }
 
+TEST_F(device, one_with_its_own_context_is_the_same_gpu) {
+  const auto shared = klaunch::device::get(1);
+  const auto apart = shared.with_own_context();
+  EXPECT_EQ(apart.handle(), shared.handle());
+  EXPECT_NE(klaunch::stream(apart).home().handle(), klaunch::stream(shared).home().handle());
+}
+
 }  // namespace
 }  // namespace testing_support

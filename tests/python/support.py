@@ -67,6 +67,10 @@ def rows(name, times, unit="ns"):
     ]
 
 
+def study_rows(name, time, rounds=8, **figures):
+    return [row | {"host_ns": time / 2} | figures for row in rows(name, [time] * rounds)]
+
+
 def unmeasured(name, flag, message_key, reason):
     return [{"run_name": name, flag: True, message_key: reason, "real_time": 0, "time_unit": "ns"}]
 

@@ -58,6 +58,11 @@ def test_skips_and_errors_have_no_figures_and_are_no_baseline():
     ("context", "note"),
     [
         ({"profiler": "Nsight Systems"}, "under Nsight Systems"),
+        ({"gpu_throttled_by": ["heat", "its power cap"]}, "throttled by heat and its power cap"),
+        ({"gpu_other_processes": 1}, "Another process was on the GPU"),
+        ({"host_busy_share": 0.6}, "60% of its cores"),
+        ({"core_lost_share": 0.5}, "lost its core for 50%"),
+        ({"slowed_path": "module", "slowed_percent": 10}, "module was slowed by 10%"),
         ({"build_type": "Debug"}, "Debug build"),
         ({"cuda_environment": {"CUDA_LAUNCH_BLOCKING": "1"}}, "every launch wait"),
         ({"run_end": "interrupted", "rounds_finished": 3, "rounds_planned": 30}, "3 of 30 rounds"),
@@ -67,3 +72,27 @@ def test_doubtful_conditions_are_noted(context, note):
     assert findings_of(rows("enqueue/graph/count", [1])).notes == []
     (only,) = findings_of(rows("enqueue/graph/count", [1]), **context).notes
     assert note in only
+
+
+@pytest.mark.parametrize(
+    ("times", "margin", "verdict"),
+    [
+        ([102] * 7 + [101.1], 0.01, "slower"),
+        ([102] * 7 + [100.9], 0.01, "inconclusive"),
+        ([102] * 8, 0.05, "same"),
+        ([99.1, 100.9] * 4, 0.01, "same"),
+        ([98] * 8, 0.01, "faster"),
+        ([200] * 7, 0.01, "inconclusive"),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(times, margin, verdict):
+    file = saved(document(rows("enqueue/chevron/k", [100] * 8), rows("enqueue/module/k", times)))
+    module = analyse(read_results(file), margin=margin).cases["enqueue", "module", "k"]
+    assert module.ratio_to_chevron.verdict == verdict
+
+
+def test_calm_or_unknown_conditions_get_no_note():
+    keys = "gpu_throttled_by", "gpu_other_processes", "host_busy_share", "core_lost_share"
+    for values in ([[], 0, 0.1, 0.001], [None] * 4, ["text"] * 4):
+        context = dict(zip(keys, values, strict=True))
+        assert findings_of(rows("enqueue/graph/count", [1]), **context).notes == []

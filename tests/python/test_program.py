@@ -76,7 +76,7 @@ def test_rows_hold_rounds_and_google_benchmarks_statistics_of_them():
     assert process.returncode == 0, process.stderr
     samples = rows_of("iteration")
     assert [(row["name"], row["round"], row["iterations"]) for row in samples] == [
-        (f"{ONE_CASE}/manual_time", number, 256) for number in range(3)
+        (f"{ONE_CASE}/manual_time", number, 768) for number in range(3)
     ]
     aggregates = {row["aggregate_name"]: row for row in rows_of("aggregate")}
     times = [row["real_time"] for row in samples]

@@ -116,7 +116,7 @@ def test_on_the_gpu_ctrl_c_stops_a_run_whose_kernels_wait_for_the_host(case):
 
 @pytest.mark.usefixtures("gpu")
 def test_on_the_gpu_every_case_validates():
-    process = launchbench("run", "--rounds=1", "--json", stand_in=None)
+    process = launchbench("run", "--rounds=1", "--seconds=0.1", "--json", stand_in=None)
     assert process.returncode == 0, process.stderr
     cases = json.loads(process.stdout)["cases"]
     for case in cases:

@@ -18,7 +18,7 @@ def errors_of(case_filter, stand_in=None):
 
 def test_one_dropped_launch_is_an_error_in_every_suite():
     errors = errors_of("/(dropping|kernel_get)/(count|empty)$", stand_in="plain")
-    for suite, launches in zip(SUITES, [256, 256, 1664, 40], strict=True):
+    for suite, launches in zip(SUITES, [512, 256, 1664, 40], strict=True):
         for kernel in ("count", "empty"):
             assert f"ran {launches - 1} of {launches}" in errors[f"{suite}/dropping/{kernel}"]
             assert errors[f"{suite}/kernel_get/{kernel}"] is None
@@ -26,7 +26,7 @@ def test_one_dropped_launch_is_an_error_in_every_suite():
 
 def test_extra_launches_and_short_captures_are_errors():
     errors = errors_of("enqueue/(repeating|short_graph)/count", stand_in="plain")
-    assert "ran 258 of 256" in errors["enqueue/repeating/count"]
+    assert "ran 514 of 512" in errors["enqueue/repeating/count"]
     assert "holds 127 of 128" in errors["enqueue/short_graph/count"]
 
 

@@ -36,6 +36,13 @@ class linked_only {
   kernels::count inner_;
 };
 
+void drop_some_launches(stand_in& driver) {
+  driver.simulate(kernels::count::entry(), [](unsigned long long* counter, unsigned by) {
+    static unsigned launches = 0;
+    if (++launches % 20 != 0) *counter += by;
+  });
+}
+
 void set_up(stand_in& driver, std::string_view machine) {
   const auto add = [](unsigned long long* counter, unsigned by) { *counter += by; };
   const auto plain = kernels::count::entry();
@@ -43,6 +50,10 @@ void set_up(stand_in& driver, std::string_view machine) {
   for (auto* entry : paths::step_entries<kernels::count, true>(plain)) driver.simulate(entry, add);
   driver.simulate(plain, add, kernels::count::symbol);
   driver.simulate(kernels::empty::entry(), [] {}, kernels::empty::symbol);
+  driver.simulate(kernels::spin::entry(), add, kernels::spin::symbol);
+  if (machine == "drops_launches") drop_some_launches(driver);
+  if (machine == "loses_updates")
+    driver.table.graph_exec_update_with_info.status = [](auto...) { return CUDA_SUCCESS; };
   if (machine == "loses_patches")
     driver.table.graph_exec_set_kernel_node.status = [](auto...) { return CUDA_SUCCESS; };
   if (machine == "no_device") driver.fault = failing("cuInit", CUDA_ERROR_NO_DEVICE);
@@ -51,7 +62,7 @@ void set_up(stand_in& driver, std::string_view machine) {
   if (machine == "sm_80") driver.attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 8;
   if (machine == "faults_later") {
     driver.fault = [&driver](std::string_view name) {
-      const bool broken = driver.calls("cuLaunchKernel") > 2000 && name == "cuStreamSynchronize";
+      const bool broken = driver.calls("cuLaunchKernel") > 4000 && name == "cuStreamSynchronize";
       return broken ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
     };
   }

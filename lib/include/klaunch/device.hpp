@@ -22,6 +22,8 @@ class device {
   static int count();
   /// The GPU with this ordinal, as cudaSetDevice counts them.
   static device get(int ordinal);
+  /// The same GPU, with a new context in the place of its primary one.
+  [[nodiscard]] device with_own_context() const { return device(context::create(primary_)); }
 
   [[nodiscard]] CUdevice handle() const { return primary_.device_handle(); }
   [[nodiscard]] const context& primary_context() const noexcept { return primary_; }

@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 from itertools import product
 from statistics import fmean, median, variance
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
-from launchbench.analyse.summary import CONFIDENCE, Ratio
-
-Verdict = Literal["slower", "faster", "same", "inconclusive"]
+from launchbench.analyse.summary import CONFIDENCE, Ratio, Verdict, verdict_of
 
 # With fewer, Student's interval over runs is too wide to show anything.
 RUNS_FOR_SCATTER = 6
@@ -81,17 +79,10 @@ def verdict(
     ratio: Ratio, old: Sequence[Estimate], new: Sequence[Estimate], margin: float
 ) -> Verdict:
     """`ratio` is the change from `old` to `new`."""
-    least, most = 1 / (1 + margin), 1 + margin
-    if ratio.interval:
-        low, high = ratio.interval
-        if low > most:
-            return "slower"
-        if high < least:
-            return "faster"
-        if least <= low and high <= most:
-            return "same"
+    if (settled := verdict_of(ratio.interval, margin)) != "inconclusive":
+        return settled
     # Two or three repetitions give an interval so wide that it would hide a tripling.
-    gap = math.log(most * (1 + DRIFT))
+    gap = math.log((1 + margin) * (1 + DRIFT))
     (old_least, old_most), (new_least, new_most) = _span(old), _span(new)
     if new_least - old_most > gap:
         return "slower"

@@ -16,6 +16,7 @@ from launchbench.errors import LaunchbenchError
 from launchbench.read.names import short_names
 from launchbench.read.results import Results, read_run
 
+THRESHOLD = 0.05
 GRAVEST_FIRST: tuple[Outcome, ...] = (
     "failed",
     "slower",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from launchbench.analyse.summary import Summary, summarise
+from launchbench.analyse.summary import MARGIN, Summary, summarise
 from launchbench.read.names import CaseName
 from launchbench.read.results import Results
 
@@ -12,6 +12,8 @@ _EARLY_ENDS = {
     "time_limit": "reached its time limit",
     "gpu_fault": "was ended by a GPU fault",
 }
+# Beyond these shares, a host counts as busy.
+_BUSY_CORES, _CORE_LOST = 0.25, 0.02
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Findings:
     cases: dict[CaseName, Summary]
     notes: list[str]
     """What a reader must know before trusting the figures."""
+    margin: float = MARGIN
 
     def values_of(self, part: str, **fixed: str) -> list[str]:
         """The suites, paths or kernels, in the file's order, of the cases that match `fixed`."""
@@ -32,13 +35,13 @@ class Findings:
         )
 
 
-def analyse(results: Results, *, recorded: bool = False) -> Findings:
+def analyse(results: Results, *, recorded: bool = False, margin: float = MARGIN) -> Findings:
     notes = ["Recorded reference run: not measured on this machine."] if recorded else []
     notes += doubts_about(results.context)
-    summaries = summarise(results.cases)
+    summaries = summarise(results.cases, margin)
     if any(case.status == "measured" and not case.rounds for case in summaries):
         notes.append("The file holds aggregates only, so there is no spread and no paired ratio.")
-    return Findings(results.context, {case.name: case for case in summaries}, notes)
+    return Findings(results.context, {case.name: case for case in summaries}, notes, margin)
 
 
 def doubts_about(context: dict[str, Any]) -> list[str]:
@@ -53,4 +56,24 @@ def doubts_about(context: dict[str, Any]) -> list[str]:
     if early_end := _EARLY_ENDS.get(str(context.get("run_end"))):
         finished, planned = context.get("rounds_finished"), context.get("rounds_planned")
         doubts.append(f"The run {early_end} after {finished} of {planned} rounds.")
-    return doubts
+    if slowed := context.get("slowed_path"):
+        doubts.append(f"{slowed} was slowed by {context.get('slowed_percent')}% on purpose.")
+    return doubts + _disturbances(context)
+
+
+def _disturbances(context: dict[str, Any]) -> list[str]:
+    def amount(key: str) -> float:
+        value = context.get(key)
+        return min(value, 1e6) if isinstance(value, int | float) else 0
+
+    found = []
+    if (causes := context.get("gpu_throttled_by")) and isinstance(causes, list):
+        found.append(f"The GPU was throttled by {' and '.join(map(str, causes))}.")
+    if (others := amount("gpu_other_processes")) >= 1:
+        who = "Another process was" if others == 1 else f"{others:.0f} other processes were"
+        found.append(f"{who} on the GPU.")
+    if (busy := amount("host_busy_share")) > _BUSY_CORES:
+        found.append(f"The host was busy: other work took {busy:.0%} of its cores.")
+    if (lost := amount("core_lost_share")) > _CORE_LOST:
+        found.append(f"The measuring thread lost its core for {lost:.0%} of the run.")
+    return found

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from launchbench.analyse.change import Estimate, Verdict, cautious, change, typical, verdict
+from launchbench.analyse.change import Estimate, cautious, change, typical, verdict
 from launchbench.analyse.readings import Reading
-from launchbench.analyse.summary import Ratio
+from launchbench.analyse.summary import Ratio, Verdict
 
 Outcome = Verdict | Literal["failed", "broken", "vanished", "added", "unmeasured"]
 Basis = Literal["time", "floor", "both"]

@@ -28,7 +28,7 @@ def compare(
     ] = None,
     threshold: Annotated[
         float, typer.Option("--threshold", "-t", metavar="PERCENT", help="The change that counts.")
-    ] = 5,
+    ] = 100 * comparison.THRESHOLD,
     case_filter: Annotated[
         str,
         typer.Option("--filter", "-f", metavar="REGEX", help="Cases to judge, such as '^enqueue'."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from launchbench.commands.shared import AsJson, show_run
+from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Margin, show_run
 from launchbench.errors import LaunchbenchError
 from launchbench.read.results import read_run
 from launchbench.read.runs import RESULTS_FILE
@@ -21,6 +21,7 @@ def plot(
     recorded: Annotated[
         bool, typer.Option("--recorded", help="Label the run as not measured on this machine.")
     ] = False,
+    margin: Margin = DEFAULT_MARGIN,
     as_json: AsJson = False,
 ) -> None:
     """Plot a run as PNG and SVG, and print its table. Needs no GPU."""
@@ -31,4 +32,6 @@ def plot(
         raise LaunchbenchError(
             f"the plots in {folder} are those of {owner}; name another folder with -o"
         )
-    show_run(read_run(results), results, folder, as_json=as_json, recorded=recorded)
+    show_run(
+        read_run(results), results, folder, as_json=as_json, recorded=recorded, margin=margin / 100
+    )

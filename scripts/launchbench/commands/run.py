@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from launchbench.commands.shared import AsJson, new_folder, show_run
+from launchbench.commands.shared import (
+    DEFAULT_MARGIN,
+    AsJson,
+    Device,
+    Margin,
+    Program,
+    new_folder,
+    show_run,
+)
 from launchbench.errors import LaunchbenchError
 from launchbench.measure import find_program, measure
 from launchbench.read.results import read_results
@@ -21,13 +29,30 @@ def run(
             "--filter", "-f", metavar="REGEX", help="Cases to run, such as 'enqueue/.*/count'."
         ),
     ] = "all",
-    device: Annotated[int, typer.Option("--device", "-d", help="The GPU's ordinal.")] = 0,
+    full: Annotated[
+        bool, typer.Option("--full", help="Run the studies too, within 7 minutes.")
+    ] = False,
+    axes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--axis", "-a", metavar="NAME=VALUES", help="Set an axis, such as 'length=8,64'."
+        ),
+    ] = None,
+    device: Device = 0,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Folder for results.json. [default: runs/<time>]"),
     ] = None,
     rounds: Annotated[
-        int | None, typer.Option(min=1, max=100_000, help="Rounds. [default: 16, within 55 s]")
+        int | None, typer.Option(min=1, max=100_000, help="Rounds. [default: 16, within 60 s]")
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Measure for about this long. [default: by the cases]")
+    ] = None,
+    margin: Margin = DEFAULT_MARGIN,
+    slow: Annotated[
+        str | None,
+        typer.Option(metavar="PATH=PERCENT", help="Slow a path on purpose, to try out a gate."),
     ] = None,
     cpu: Annotated[
         int | None, typer.Option(help="Core to pin to. [default: one near the GPU]")
@@ -38,9 +63,7 @@ def run(
         bool, typer.Option("--overwrite", help="Replace earlier results.")
     ] = False,
     identify: Annotated[bool, typer.Option("--identify", help="Record the host's name.")] = False,
-    program: Annotated[
-        Path | None, typer.Option(envvar="LAUNCHBENCH_PROGRAM", help="The benchmark program.")
-    ] = None,
+    program: Program = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare the ways to launch on a GPU, and print a table."""
@@ -51,10 +74,13 @@ def run(
         "benchmark_repetitions": rounds,
         "device": device,
         "cpu": cpu,
+        "seconds": seconds,
+        "slow": slow,
     }
-    switches = {"no_pin": not pin, "overwrite": overwrite, "identify": identify}
+    switches = {"full": full, "no_pin": not pin, "overwrite": overwrite, "identify": identify}
     arguments = [f"--{flag}={value}" for flag, value in values.items() if value is not None]
     arguments += [f"--{flag}" for flag, is_on in switches.items() if is_on]
+    arguments += [f"--axis={axis}" for axis in axes or []]
 
     folder = output or new_folder()
     results = folder / RESULTS_FILE
@@ -63,5 +89,6 @@ def run(
     if written and replaces_a_run:
         remove_plots(folder)
     if written:
-        show_run(read_results(results), results, folder if with_plots else None, as_json=as_json)
+        plot_folder = folder if with_plots else None
+        show_run(read_results(results), results, plot_folder, as_json=as_json, margin=margin / 100)
     raise typer.Exit(status)

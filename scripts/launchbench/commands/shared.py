@@ -8,6 +8,7 @@ import typer
 
 from launchbench.analyse.findings import Findings, analyse
 from launchbench.analyse.foreign import analyse_foreign
+from launchbench.analyse.summary import MARGIN
 from launchbench.read.foreign import ForeignResults
 from launchbench.read.results import Results
 from launchbench.show.as_json import findings_json
@@ -15,7 +16,25 @@ from launchbench.show.foreign_table import print_foreign_table
 from launchbench.show.table import print_tables
 from launchbench.show.text import printable
 
+
+def _checked_margin(percent: float) -> float:
+    if not 0 <= percent <= 100:
+        raise typer.BadParameter("it must be from 0 to 100 percent")
+    return percent
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")]
+Margin = Annotated[
+    float,
+    typer.Option(
+        metavar="PERCENT", callback=_checked_margin, help="The least difference that counts."
+    ),
+]
+Device = Annotated[int, typer.Option("--device", "-d", help="The GPU's ordinal.")]
+Program = Annotated[
+    Path | None, typer.Option(envvar="LAUNCHBENCH_PROGRAM", help="The benchmark program.")
+]
+DEFAULT_MARGIN = 100 * MARGIN
 
 
 def new_folder(prefix: str = "") -> Path:
@@ -29,9 +48,10 @@ def show_run(
     *,
     as_json: bool,
     recorded: bool = False,
+    margin: float = MARGIN,
 ) -> None:
     findings = (
-        analyse(run, recorded=recorded)
+        analyse(run, recorded=recorded, margin=margin)
         if isinstance(run, Results)
         else analyse_foreign(run, recorded=recorded)
     )

@@ -9,9 +9,11 @@ from typing import NamedTuple
 _GOOGLE_BENCHMARK_SUFFIX = re.compile(
     r"(manual|real|process)_time|(iterations|repeats|min_time|min_warmup_time):[\d.]+"
 )
-_AXIS = re.compile(r"(\w+):(0|[1-9]\d{0,17})", re.ASCII)
+_AXIS = re.compile(r"(\w+):(0|[1-9]\d{0,17}|[a-z_]\w{0,63})", re.ASCII)
 # A suite's name becomes a plot's file name.
 _SUITE = re.compile(r"\w{1,64}", re.ASCII)
+
+Setting = int | str
 
 
 class CaseName(NamedTuple):
@@ -24,11 +26,25 @@ class CaseName(NamedTuple):
         return "/".join(self)
 
 
-def split_axes(kernel: str) -> tuple[str, dict[str, int]]:
-    """For "count/length:32", ("count", {"length": 32}). Any other form is all kernel."""
+def split_settings(kernel: str) -> tuple[str, dict[str, Setting]]:
+    """For "count/threads:2/streams:legacy", ("count", {"threads": 2, "streams": "legacy"}).
+
+    Any other form is all kernel.
+    """
     bare, *parts = kernel.split("/")
-    axes = {found[1]: int(found[2]) for part in parts if (found := _AXIS.fullmatch(part))}
-    return (bare, axes) if len(axes) == len(parts) else (kernel, {})
+    settings: dict[str, Setting] = {
+        found[1]: int(found[2]) if found[2].isdigit() else found[2]
+        for part in parts
+        if (found := _AXIS.fullmatch(part))
+    }
+    return (bare, settings) if len(settings) == len(parts) else (kernel, {})
+
+
+def split_axes(kernel: str) -> tuple[str, dict[str, int]]:
+    """`split_settings` for a kernel whose axes all have numbers."""
+    bare, settings = split_settings(kernel)
+    axes = {axis: value for axis, value in settings.items() if isinstance(value, int)}
+    return (bare, axes) if len(axes) == len(settings) else (kernel, {})
 
 
 def short_names(*groups: Collection[str]) -> dict[str, str]:

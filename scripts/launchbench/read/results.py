@@ -11,6 +11,7 @@ from launchbench.read.names import CaseName, parse_name
 from launchbench.read.rows import LONGEST_NS, Status, required, time_ns, why_unmeasured
 
 FORMAT = 1
+_FIGURE_UNITS = ("_ns", "_bytes", "_launches")
 
 
 @dataclass
@@ -24,6 +25,10 @@ class Case:
     """The host thread's nanoseconds inside launch calls, per kernel, by round."""
     stored_median_ns: float | None = None
     """All that a file of aggregates has."""
+    figures: dict[str, dict[int, float]] = field(default_factory=dict)
+    """A study's further figures, by name and round."""
+    stored_figures: dict[str, float] = field(default_factory=dict)
+    """Their medians, with the host's time, for a file of aggregates."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +99,20 @@ def _add_row(case: Case, row: dict[str, Any]) -> None:
         case.rounds[number] = _time_ns(row)
         if "host_ns" in row:
             case.host_rounds[number] = _host_ns(row)
+        for name, value in _figures(row).items():
+            if name != "host_ns":
+                case.figures.setdefault(name, {})[number] = value
     elif row.get("aggregate_name") == "median":
         case.stored_median_ns = _time_ns(row)
+        case.stored_figures = _figures(row)
+
+
+def _figures(row: dict[str, Any]) -> dict[str, float]:
+    return {
+        name: float(value)
+        for name, value in row.items()
+        if name.endswith(_FIGURE_UNITS) and type(value) in (int, float) and abs(value) <= LONGEST_NS
+    }
 
 
 def _time_ns(row: dict[str, Any]) -> float:

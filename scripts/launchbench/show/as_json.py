@@ -7,10 +7,13 @@ from pathlib import Path
 from launchbench.analyse.comparison import Comparison
 from launchbench.analyse.findings import Findings
 from launchbench.analyse.foreign import ForeignFindings
+from launchbench.show.answers import answers
 
 
 def findings_json(findings: Findings | ForeignFindings, results: Path, plots: list[Path]) -> str:
+    ours = {}
     if isinstance(findings, Findings):
+        ours = {"margin": findings.margin, "answers": answers(findings)}
         cases = [
             {**asdict(case), "name": str(name), **name._asdict()}
             for name, case in findings.cases.items()
@@ -23,6 +26,7 @@ def findings_json(findings: Findings | ForeignFindings, results: Path, plots: li
             "plots": [str(plot) for plot in plots],
             "context": findings.context,
             "notes": findings.notes,
+            **ours,
             "cases": cases,
         },
         indent=2,

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from launchbench.analyse.foreign import Timing
-from launchbench.analyse.summary import Summary
+from launchbench.analyse.summary import BASELINE, Summary
 from launchbench.show.colours import colour_of
-from launchbench.show.text import format_ns, format_ratio, printable
+from launchbench.show.text import format_judged, format_ns, printable
 
-_ROOM_FOR_LABELS = 1.45
+_ROOM_FOR_LABELS = 2.0
 
 
 def shortened(text: str, width: int, *, keep_end: bool = False) -> str:
@@ -76,12 +76,12 @@ def _draw_row(axes: Axes, row: int, case: Summary | None) -> float:
     error = [[median - lower], [upper - median]] if case.quartiles_ns else None
     axes.barh(row, median, 0.7, xerr=error, capsize=2, color=colour_of(case.name.path))
     paired = case.ratio_to_chevron
-    ratio = f"  ({format_ratio(paired.median)})" if paired else ""
+    ratio = f"  {format_judged(paired)}" if paired and case.name.path != BASELINE else ""
     _label(axes, format_ns(median) + ratio, upper, row, "black")
     return upper
 
 
 def _label(axes: Axes, text: str, x: float, row: int, colour: str) -> None:
     axes.annotate(
-        text, (x, row), (5, 0), textcoords="offset points", va="center", fontsize=8.5, color=colour
+        text, (x, row), (5, 0), textcoords="offset points", va="center", fontsize=8, color=colour
     ).set_in_layout(False)

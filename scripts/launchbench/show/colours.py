@@ -26,6 +26,9 @@ _PATH_COLOURS = {
     "replay": "#e7298a",
     "replay_pdl": "#5e3c99",
     "grid_sync": "#bcbd22",
+    "graph_updated": "#0072b2",
+    "graph_rebuilt": "#009e73",
+    "fused": "#000000",
     "resident": "#637939",
 }
 _SPARE_COLOURS = ("#332288", "#88ccee", "#44aa99", "#117733", "#999933", "#882255", "#aa4499")

@@ -24,7 +24,7 @@ def new_figure(findings: Described, title: str, key: str, panels_height: float) 
         for line in textwrap.wrap(shortened(text, 180), 90)
     ]
     footer = textwrap.wrap(shortened(describe_machine(findings.context), 300), 140)
-    footer += textwrap.wrap(shortened(key, 400), 150)
+    footer += textwrap.wrap(shortened(key, 600), 150)
     height = panels_height + 0.22 * (len(heading) + len(footer))
     figure = Figure(figsize=(11, height), layout="constrained")
     figure.suptitle("\n".join(heading), fontsize=12, fontweight="bold")

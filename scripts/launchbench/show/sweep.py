@@ -1,6 +1,7 @@
 """The steps suite over step length: a column for each share of changing arguments."""
 
 import math
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -68,22 +69,15 @@ def _draw_path(
     whole: Axes, host: Axes, path: str, lengths: list[int], cases: list[Summary | None]
 ) -> None:
     medians, errors = medians_and_errors(cases)
-    form, size = ("s--", 7) if path in REPLAY_FLOORS.values() else ("o-", 4)
-    colour = colour_of(path)
-    whole.errorbar(
-        lengths,
-        medians,
-        errors,
-        fmt=form,
-        markersize=size,
-        capsize=2,
-        color=colour,
-        label=shortened(path, 28),
-    )
-    host.plot(
-        lengths,
-        [(case and case.host_ns) or math.nan for case in cases],
-        form,
-        markersize=size,
-        color=colour,
-    )
+    is_floor, has_twin = path in REPLAY_FLOORS.values(), path.endswith("_pdl")
+    # A path and its twin often have the same host time, and neither must hide the other.
+    style: dict[str, Any] = {
+        "color": colour_of(path),
+        "marker": "s" if is_floor else "o",
+        "markersize": 8 if has_twin else 4,
+        "markerfacecolor": "none" if has_twin else colour_of(path),
+        "linestyle": "--" if is_floor else "-",
+        "linewidth": 0.9 if has_twin else 2,
+    }
+    whole.errorbar(lengths, medians, errors, capsize=2, label=shortened(path, 28), **style)
+    host.plot(lengths, [(case and case.host_ns) or math.nan for case in cases], **style)

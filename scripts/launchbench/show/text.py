@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from launchbench.analyse.summary import PairedRatio
+
 DEFAULT_KERNEL = "count"
 SUITE_QUESTIONS = {
     "enqueue": "How long is the host thread held?",
@@ -9,6 +11,14 @@ SUITE_QUESTIONS = {
     "throughput": "What does a kernel cost in a long run?",
     "round_trip": "How long from call to result?",
     "steps": "What does a kernel cost in a loop whose arguments change?",
+    "anatomy": "Where does the time of one launch go?",
+    "duration": "How long must a kernel be for its launch not to matter?",
+    "arguments": "What do a kernel's arguments cost?",
+    "geometry": "What do blocks, threads and shared memory cost?",
+    "graph_life": "What does a graph cost to make, run, change and destroy?",
+    "cold": "What does a fresh process pay for its first result?",
+    "contention": "Do more threads or streams launch more kernels?",
+    "tail": "How bad can one launch get?",
 }
 
 STEPS_METHOD = (
@@ -24,7 +34,7 @@ def printable(text: str) -> str:
 
 
 def format_ns(nanoseconds: float) -> str:
-    return f"{nanoseconds:,.0f}" if nanoseconds >= 99.95 else f"{nanoseconds:.3g}"
+    return f"{nanoseconds:,.0f}" if abs(nanoseconds) >= 99.95 else f"{nanoseconds:.3g}"
 
 
 def format_time(nanoseconds: float) -> str:
@@ -35,6 +45,11 @@ def format_time(nanoseconds: float) -> str:
     return f"{nanoseconds:.4g} ns"
 
 
+def format_brief(nanoseconds: float) -> str:
+    """Three digits, for a sentence or an axis."""
+    return format_time(float(f"{nanoseconds:.3g}"))
+
+
 def format_spread(median: float, quartiles: tuple[float, float]) -> str:
     return f"+-{(quartiles[1] - quartiles[0]) / 2 / median:.1%}"
 
@@ -43,6 +58,28 @@ def format_ratio(ratio: float) -> str:
     if ratio < 0.001:
         return "<0.001x"
     return f"{ratio:.2f}x" if ratio >= 0.1 else f"{ratio:.3f}x"
+
+
+def format_judged(ratio: PairedRatio) -> str:
+    """With its interval and verdict, where it has an interval."""
+    if ratio.interval is None:
+        return format_ratio(ratio.median)
+    low, high = ratio.interval
+    digits = 3 if 0.9 < ratio.median < 1.1 or ratio.median < 0.1 else 2
+    bounds = f"[{low:.{digits}f}, {high:.{digits}f}]"
+    median = format_ratio(ratio.median) if ratio.median < 0.001 else f"{ratio.median:.{digits}f}x"
+    return f"{median} {bounds} {ratio.verdict}"
+
+
+def describe_verdicts(margin: float) -> str:
+    return (
+        f"A ratio has a 99% interval, and a verdict against a margin of {margin * 100:g}%. "
+        "Under 8 rounds it has none, and is inconclusive."
+    )
+
+
+def suite_title(suite: str) -> str:
+    return f"{suite}: {SUITE_QUESTIONS[suite]}" if suite in SUITE_QUESTIONS else suite
 
 
 def describe_method(context: dict[str, Any]) -> str:

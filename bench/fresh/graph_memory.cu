@@ -1,20 +1,19 @@
-#pragma once
-
+// launchbench-graph-memory DEVICE TOPOLOGY NODES: what a graph and its uploaded executable hold,
+// per node. It takes a fresh process, since the driver keeps and reuses what earlier graphs freed.
 #include <malloc.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
+#include "bench/fresh/answer.hpp"
 #include "bench/studies/count_graph.cuh"
 
-namespace launchbench::studies {
+namespace {
 
-struct bytes_per_node {
-  double host;
-  double device;
-};
+using namespace launchbench::studies;
 
-inline double heap_bytes() {
+double heap_bytes() {
 #if __GLIBC_PREREQ(2, 33)
   const auto heap = mallinfo2();
 #else
@@ -23,21 +22,19 @@ inline double heap_bytes() {
   return static_cast<double>(heap.uordblks) + static_cast<double>(heap.hblkhd);
 }
 
-inline double free_device_bytes() {
+double free_device_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
   klaunch::detail::driver().mem_get_info(&free, &total);
   return static_cast<double>(free);
 }
 
-/// What a graph and its uploaded executable hold. It is taken in a context of its own, since the
-/// driver keeps what earlier graphs freed, and over many copies, since it allocates in steps.
-inline bytes_per_node graph_memory(const klaunch::device& device, const topology& edges) {
-  const klaunch::context home = klaunch::context::create(device);
+std::map<std::string, double> graph_memory(const klaunch::device& home, const topology& edges) {
   const klaunch::context_scope current(home);
   const klaunch::stream stream(home);
   count_graph source(home, edges);
-  const std::size_t copies = std::clamp<std::size_t>(20'000 / edges.size(), 2, 2000);
+  // Many, since memory is allocated in steps.
+  const std::size_t copies = std::clamp<std::size_t>(10'000 / edges.size(), 1, 500);
   std::vector<std::pair<klaunch::graph, klaunch::executable_graph>> kept;
   kept.reserve(copies + 1);
   const auto keep_one = [&] {
@@ -53,7 +50,15 @@ inline bytes_per_node graph_memory(const klaunch::device& device, const topology
   const double free = free_device_bytes();
   for (std::size_t copy = 0; copy < copies; ++copy) keep_one();
   const auto nodes = static_cast<double>(copies * edges.size());
-  return {(heap_bytes() - heap) / nodes, (free - free_device_bytes()) / nodes};
+  return {{"host_bytes", (heap_bytes() - heap) / nodes},
+          {"device_bytes", (free - free_device_bytes()) / nodes}};
 }
 
-}  // namespace launchbench::studies
+}  // namespace
+
+int main(int argc, char** argv) {
+  return launchbench::answer_parent(argc, argv, [](const auto& arguments) {
+    return graph_memory(klaunch::device::get(std::stoi(arguments.at(0))),
+                        make_topology(arguments.at(1), std::stoul(arguments.at(2))));
+  });
+}

@@ -1,0 +1,96 @@
+"""The studies' measurements, on the stand-in driver and on a GPU."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from support import launchbench, measure, strict_json
+
+ON_THE_STAND_IN = (
+    "^(graph_life/(graph|driver).*/nodes:100(/changed:10)?"
+    "|contention/driver/.*threads:1/.*|tail/driver/.*(launches:10000|idle_us:10))$"
+)
+
+
+def first_rows():
+    rows = reversed(strict_json()["benchmarks"])
+    return {row["run_name"].removesuffix("/manual_time"): row for row in rows}
+
+
+def test_a_graphs_life_is_the_sum_of_its_phases():
+    assert measure(ON_THE_STAND_IN).returncode == 0
+    life = first_rows()["graph_life/graph/count/topology:fan/nodes:100"]
+    phases = "capture", "instantiate", "upload", "first_launch", "destroy"
+    assert life["real_time"] == pytest.approx(sum(life[f"{phase}_ns"] for phase in phases))
+
+
+def test_quantiles_rise():
+    measure("tail/driver/count/launches")
+    (row,) = first_rows().values()
+    times = [row["real_time"], *(row[f"trip_{q}_ns"] for q in ("p90", "p99", "p999", "max"))]
+    assert times == sorted(times)
+    assert row["iterations"] == 10_000
+
+
+def test_every_study_notices_lost_launches():
+    assert measure(ON_THE_STAND_IN, stand_in="drops_launches").returncode == 1
+    errors = {name: row.get("error_message", "") for name, row in first_rows().items()}
+    assert {name.split("/")[0] for name in errors} == {"graph_life", "contention", "tail"}
+    assert all(error.startswith("validation of count failed") for error in errors.values()), errors
+
+
+@pytest.mark.parametrize(
+    ("machine", "path"), [("loses_patches", "graph_patched"), ("loses_updates", "graph_updated")]
+)
+def test_a_change_that_never_reaches_the_graph_is_an_error(machine, path):
+    measure("graph_life/graph_.*nodes:100/changed:1$", stand_in=machine)
+    failed = [name.split("/")[1] for name, row in first_rows().items() if "error_message" in row]
+    assert failed == [path]
+
+
+def test_what_a_machine_cannot_show_is_a_skip():
+    case_filter = "^(cold/.*cubin.*lazy|tail/driver/.*stall|contention/driver/.*streams:1$)"
+    assert measure(case_filter, "--axis=threads=256", CUDA_VISIBLE_DEVICES="").returncode == 0
+    reasons = {name.split("/")[0]: row["skip_message"] for name, row in first_rows().items()}
+    assert "CUDA_ERROR_NO_DEVICE" in reasons["cold"]
+    assert "no call blocked" in reasons["tail"]
+    assert "a core for each thread" in reasons["contention"]
+
+
+def test_csv_has_a_column_for_figures_that_only_later_cases_have():
+    process = measure(
+        "^(enqueue/driver/count|tail/driver/.*launches)", "--benchmark_out_format=csv"
+    )
+    assert process.returncode == 0, process.stderr
+    lines = Path("out.json").read_text().splitlines()
+    table = list(csv.DictReader(line for line in lines if line.startswith(("name,", '"'))))
+    assert not table[0]["trip_p99_ns"]
+    assert float(table[6]["trip_p99_ns"]) > 0
+
+
+@pytest.mark.usefixtures("gpu")
+def test_on_the_gpu_every_study_validates_and_is_consistent():
+    case_filter = "-^(enqueue|device|throughput|round_trip|steps)/"
+    short = (
+        "--rounds=1",
+        "--seconds=0.1",
+        "-a",
+        "nodes=100",
+        "-a",
+        "idle_us=10",
+        "-a",
+        "loading=lazy",
+    )
+    process = launchbench("run", "--full", "-f", case_filter, *short, "--json", stand_in=None)
+    assert process.returncode == 0, process.stderr
+    for case in json.loads(process.stdout)["cases"]:
+        lacks = " needs " in case["reason"] or "NO_BINARY_FOR_GPU" in case["reason"]
+        assert case["median_ns"] or lacks, case
+        figures = {name: each["median"] for name, each in case["figures"].items()}
+        if "starts_ns" in figures:
+            error = figures["clock_error_ns"]
+            assert -error <= figures["starts_ns"] <= figures["ends_ns"] <= case["median_ns"] + error
+        if "later_launch_ns" in figures:
+            assert figures["host_bytes"] > 0
