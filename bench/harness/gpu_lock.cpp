@@ -19,11 +19,12 @@ std::string lock_folder() {
 }
 
 int open_for_everyone(const std::string& path) {
-  constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_RDWR;
+  constexpr int if_present = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_RDWR;
+  constexpr int if_new = O_CLOEXEC | O_CREAT | O_EXCL | O_RDWR;
   constexpr mode_t everyone = 0666;
   // Linux refuses O_CREAT on another user's file in /tmp, so that is opened apart.
-  const int created = open(path.c_str(), flags | O_CREAT | O_EXCL, everyone);
-  if (created < 0) return errno == EEXIST ? open(path.c_str(), flags) : created;
+  const int created = open(path.c_str(), if_new, everyone);
+  if (created < 0) return errno == EEXIST ? open(path.c_str(), if_present) : created;
   fchmod(created, everyone);  // Whatever the umask.
   return created;
 }

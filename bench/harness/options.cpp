@@ -69,8 +69,8 @@ void add_scope_flags(CLI::App& app, options& chosen) {
   app.add_option_function<double>(
       "--seconds",
       [&](double time) {
-        if (!(time > 0 && time <= most_seconds))
-          throw usage_error("--seconds takes a positive number, up to a day");
+        const bool is_in_range = time > 0 && time <= most_seconds;
+        if (!is_in_range) throw usage_error("--seconds takes a positive number, up to a day");
         chosen.duration = seconds(time);
       },
       "Measure for about this long");

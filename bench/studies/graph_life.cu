@@ -1,5 +1,5 @@
 // What does a graph cost to make, run, change and destroy?
-#include <optional>
+#include <utility>
 
 #include "bench/harness/design.hpp"
 #include "bench/harness/fresh_process.hpp"
@@ -16,6 +16,15 @@ std::map<std::string, double> memory_of(const klaunch::device& device, const poi
   } catch (const skip&) {
     return {};
   }
+}
+
+/// What `make` returns. Destroying it is not in `ns`.
+template <class Make>
+auto timed(double& ns, const Make& make) {
+  const auto start = host_clock::now();
+  auto made = make();
+  ns = nanoseconds_between(start, host_clock::now());
+  return made;
 }
 
 /// Its time is that of a graph which is captured, instantiated, uploaded, run once and destroyed.
@@ -43,24 +52,22 @@ class life final : public experiment {
   sample live() {
     const std::size_t nodes = source_.nodes.size();
     source_.output.reset(stream_);
-    std::optional<klaunch::graph> graph;
-    std::optional<klaunch::executable_graph> executable;
-    const double build_ns = nanoseconds_for([&] { graph = source_.build(); });
-    graph.reset();
+    double build_ns = 0;
+    timed(build_ns, [&] { return source_.build(); });
 
     std::map<std::string, double> phases;
-    phases["capture_ns"] = nanoseconds_for([&] { graph = source_.capture(stream_); });
-    phases["instantiate_ns"] = nanoseconds_for([&] { executable = graph->instantiate(); });
+    auto graph = timed(phases["capture_ns"], [&] { return source_.capture(stream_); });
+    auto executable = timed(phases["instantiate_ns"], [&] { return graph.instantiate(); });
     phases["upload_ns"] = nanoseconds_for([&] {
-      executable->upload(stream_);
+      executable.upload(stream_);
       stream_.synchronize();
     });
-    phases["first_launch_ns"] = run(*executable).real_ns;
+    phases["first_launch_ns"] = run(executable).real_ns;
     std::vector<sample> later(later_launches);
-    for (sample& each : later) each = run(*executable);
+    for (sample& each : later) each = run(executable);
     phases["destroy_ns"] = nanoseconds_for([&] {
-      executable.reset();
-      graph.reset();
+      const auto destroyed_second = std::move(graph);
+      const auto destroyed_first = std::move(executable);
     });
     source_.output.check(stream_, (1 + later_launches) * nodes);
 

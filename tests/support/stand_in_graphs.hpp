@@ -62,7 +62,8 @@ inline CUresult graph_instantiate(CUgraphExec* executable, CUgraph graph, CUgrap
 
 inline CUresult graph_exec_update_with_info(CUgraphExec executable, CUgraph graph,
                                             CUgraphExecUpdateResultInfo_st*) {
-  return give(&active->handles.at(executable), active->handles.at(graph));
+  active->handles.at(executable) = active->handles.at(graph);
+  return CUDA_SUCCESS;
 }
 
 inline simulated_node work_of(const CUDA_KERNEL_NODE_PARAMS_v1* node) {
