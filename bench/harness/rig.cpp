@@ -49,7 +49,8 @@ station& rig::station_for(const suite_entry& suite, std::size_t visit) {
   if (stations.empty()) stations = set_up_apart(device_, suite.seated, labels_);
   station& next = stations[visit * placement_stride % stations.size()];
   // A switch of contexts makes the GPU forget the streams before: see `seating`.
-  if (std::exchange(last_apart_, &next) != &next) shared_.claim_gpu();
+  const bool has_moved = std::exchange(last_apart_, &next) != &next;
+  if (has_moved || suite.seated == seating::own_context) shared_.claim_gpu();
   return next;
 }
 

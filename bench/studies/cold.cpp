@@ -33,7 +33,7 @@ class cache_folder {
   std::string path_;
 };
 
-/// Its time runs from the first CUDA call to the first result.
+/// Its time is that of the steps which every process takes before its first result.
 class start_up final : public experiment {
  public:
   start_up(const launch_site& site, const point& at, const std::string& /*path*/)

@@ -86,6 +86,16 @@ def test_gpu_times_are_judged_as_they_are_and_steps_against_chevrons():
     assert verdicts(found) == {names[0]: "slower", names[1]: "slower", names[3]: "same"}
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["cold/module/count/image:ptx/loading:lazy", "graph_life/graph/count/topology:fan/nodes:10"],
+)
+def test_a_study_with_one_path_is_held_against_the_runs_floor(name):
+    old = run({DRIVER: 100, name: 110})
+    for floor, time, fails in (115, 126.5, False), (80, 110, False), (100, 126.5, True):
+        assert bool(compared(old, run({DRIVER: floor, name: time})).failing) == fails
+
+
 def test_a_missing_floor_is_said():
     found = compared(BASE, run({MODULE: 204}))
     assert verdicts(found) == {MODULE: "slower", DRIVER: "vanished"}

@@ -8,7 +8,7 @@ import pytest
 from launchbench.analyse.checks import checks_of
 from launchbench.analyse.selfcheck import gather
 from launchbench.read.selfcheck import SelfcheckFolder
-from support import assert_refused, document, launchbench, rows, saved, svg_text
+from support import assert_refused, document, failed, launchbench, rows, saved, svg_text
 
 NOISE = [1 + (number % 5 - 2) / 1000 for number in range(32)]
 CHECKS = "identical", "delay", "kernel", "device", "false_alarms", "regressions"
@@ -68,6 +68,17 @@ def test_a_missed_target_is_status_1_in_the_table_and_the_plot():
         assert text.count("FAILED") == 1
         assert "as 11,100 ns, +11.00%" in text
         assert "in 2 of 2; as 100 ns" in text
+
+
+@pytest.mark.parametrize("file", ["clocks", "trials", "device-02", "pair-01-old"])
+def test_a_failed_case_in_any_run_is_named_and_is_status_1(file):
+    write_folder()
+    content = json.loads(Path(f"made/{file}.json").read_text())
+    content["benchmarks"] += failed("device/pdl/count", "lost a launch")
+    saved(content, f"made/{file}.json")
+    process = launchbench("selfcheck", "--from", "made", "--no-plot")
+    assert process.returncode == 1
+    assert "Failed: device/pdl/count: lost a launch" in process.stdout
 
 
 def test_it_measures_and_a_stand_in_whose_kernels_take_no_time_fails():

@@ -40,6 +40,18 @@ def test_duration_finds_where_launches_stop_mattering():
     }
 
 
+def test_cold_names_each_figures_own_way_of_loading():
+    def start(image, loading, load_ns):
+        steps = {"context_ns": 1, "first_launch_ns": 1, "load_ns": load_ns, "lookup_ns": 10}
+        return study_rows(f"cold/module/count/image:{image}/loading:{loading}", 900, **steps)
+
+    found = answers(findings_of(start("cubin", "eager", 500), start("ptx", "lazy", 700)))
+    assert found["cold"][1:] == [
+        "With eager loading, the module and its kernel take 510 ns for cubin.",
+        "With lazy loading, the module and its kernel take 710 ns for ptx.",
+    ]
+
+
 def test_anatomy_draws_each_moment_where_it_was_measured():
     findings = findings_of(study_rows("anatomy/chevron/stamp/sync:stream", 10_000, **STAMPS))
     ((name, figure),) = figures(findings)

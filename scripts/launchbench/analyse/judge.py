@@ -47,12 +47,17 @@ def judge(name: str, old: list[Reading], new: list[Reading], threshold: float) -
     if (len(old_shares), len(new_shares)) == (len(old_times), len(new_times)):
         relative = change(old_shares, new_shares)
         relative_outcome = verdict(relative, old_shares, new_shares, threshold)
-        if 1 / _NEAR_FLOOR <= typical(old_shares) <= _NEAR_FLOOR:
+        is_near = 1 / _NEAR_FLOOR <= typical(old_shares) <= _NEAR_FLOOR
+        if is_near and _suite_of(name) == _suite_of(old[0].floor or name):
             ratio, outcome, basis = relative, relative_outcome, "floor"
         else:
             ratio, basis = cautious(ratio, relative), "both"
             outcome = outcome if outcome == relative_outcome else "inconclusive"
     return Judgement(name, outcome, old_ns, new_ns, ratio, basis)
+
+
+def _suite_of(name: str) -> str:
+    return name.partition("/")[0]
 
 
 def _times(readings: list[Reading]) -> list[Estimate]:

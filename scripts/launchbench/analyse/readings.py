@@ -12,6 +12,7 @@ from launchbench.read.rows import Status
 
 # None where the GPU's own clock is read. `steps` has no raw driver path.
 _FLOOR_PATHS = {"device": None, "steps": BASELINE}
+_RUN_FLOOR = CaseName("enqueue", FLOOR, "count")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def _of_case(case: Case, cases: dict[CaseName, Case]) -> Reading:
     floor_path = _FLOOR_PATHS.get(case.name.suite, FLOOR)
     if floor_path is None:
         return Reading("measured", time=time)
-    floor = case.name._replace(path=floor_path)
+    # These have one path, and so no floor beside them.
+    stands_alone = case.name.suite == "cold" or "/topology:" in case.name.kernel
+    floor = _RUN_FLOOR if stands_alone else case.name._replace(path=floor_path)
     return Reading("measured", "", time, str(floor), _over(case, cases.get(floor)))
 
 

@@ -62,6 +62,7 @@ class Evidence:
     device_ns: dict[str, list[float]]
     """By path: its median in each separate run."""
     pairs: list[PairOutcome]
+    failed_cases: int
 
 
 def gather(folder: SelfcheckFolder, margin: float) -> Evidence:
@@ -76,8 +77,16 @@ def gather(folder: SelfcheckFolder, margin: float) -> Evidence:
         f"{case.name} was not measured: {case.reason}"
         for run in (clocks, *trials)
         for case in run.cases
-        if case.status != "measured"
+        if case.status == "skipped"
     ]
+    errors = [f"{c.name}: {c.reason}" for run in runs for c in run.cases if c.status == "error"]
+    errors += [
+        f"{name}: {reading.reason}"
+        for side in sides.values()
+        for name, (reading,) in side.readings.items()
+        if reading.status == "error"
+    ]
+    notes += [f"Failed: {error}" for error in errors]
     return Evidence(
         clocks.context,
         list(dict.fromkeys(notes)),
@@ -87,6 +96,7 @@ def gather(folder: SelfcheckFolder, margin: float) -> Evidence:
         _recovered(clocks),
         _device_medians(device_runs),
         [_outcome(pair, sides) for pair in folder.pairs()],
+        len(errors),
     )
 
 

@@ -78,7 +78,7 @@ def selfcheck(
         typer.echo(selfcheck_json(evidence, checks, files.folder, plots))
     else:
         announce(plots)
-    missed = any(check.passed is False for check in checks)
+    missed = evidence.failed_cases or any(check.passed is False for check in checks)
     raise typer.Exit(status or (ExitStatus.FINDING if missed else ExitStatus.DONE))
 
 

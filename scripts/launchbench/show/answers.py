@@ -99,11 +99,12 @@ def _cold(points: list[Point]) -> Iterator[str]:
         f"{brief(first.median('context_ns'))} and the launch "
         f"{brief(first.median('first_launch_ns'))}."
     )
-    loads = ", ".join(
-        f"{brief(group[0].median('load_ns'))} for {image}"
-        for image, group in list(by_axis(points, "image").items())[:_PATHS_NAMED]
-    )
-    yield f"Loading the module ({first.settings['loading']}) takes {loads}."
+    for loading, group in list(by_axis(points, "loading").items())[:2]:
+        loads = ", ".join(
+            f"{brief(p.median('load_ns') + p.median('lookup_ns'))} for {p.settings['image']}"
+            for p in group[:_PATHS_NAMED]
+        )
+        yield f"With {loading} loading, the module and its kernel take {loads}."
 
 
 def _contention(points: list[Point]) -> Iterator[str]:

@@ -43,7 +43,8 @@ def print_tables(findings: Findings) -> None:
         "Median ns per kernel, +-half the interquartile range of rounds, ratio to chevron."
     )
     console.print(describe_verdicts(findings.margin))
-    console.print(describe_method(findings.context))
+    if any(not split_settings(name.kernel)[1] for name in findings.cases):
+        console.print(describe_method(findings.context))
     if "steps" in findings.values_of("suite"):
         console.print(STEPS_METHOD)
     console.print(describe_machine(findings.context), style="bold")

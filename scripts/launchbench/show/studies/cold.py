@@ -33,7 +33,7 @@ def figures(findings: Findings) -> Iterator[Figure]:
     above, below = place.subfigures(2, squeeze=False)[:, 0]
     whole, apart = above.subplots(), below.subplots(1, 4, sharey=True)
     _draw_steps(whole, points, list(_STEPS)[:-1])
-    canvas.label(whole, "From the first CUDA call to the first result")
+    canvas.label(whole, "The steps to the first result")
     canvas.legend(whole, loc="upper left", bbox_to_anchor=(1, 1))
     canvas.list_rows(whole, names)
     for axes, step in zip(apart, list(_STEPS)[2:], strict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter
 
 from launchbench.analyse.findings import Findings
 from launchbench.analyse.studies import GRAPH_LIFE, GRAPH_UPDATE, Point, by_axis, points_of
@@ -49,10 +49,9 @@ def _life(findings: Findings, points: list[Point]) -> Figure:
             canvas.draw_along(axes, line, "nodes", name, str(topology), style)
         canvas.label(axes, title, "nodes", "per node")
         canvas.log_x(axes, points, "nodes")
-        canvas.times_on_y(axes, log=name not in ("capture_ns", "build_ns"))
+        canvas.times_on_y(axes, log=name not in ("capture_ns", "build_ns", *_MEMORY))
         if name in _MEMORY:
             axes.yaxis.set_major_formatter(EngFormatter("B"))
-            axes.yaxis.set_minor_formatter(NullFormatter())
     canvas.legend(grid[0])
     return figure
 
