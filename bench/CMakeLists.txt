@@ -109,3 +109,7 @@ add_dependencies(launchbench_studies launchbench-cold cold_images launchbench-gr
 
 add_executable(launchbench-run main.cu)
 target_link_libraries(launchbench-run PRIVATE launchbench_studies)
+
+add_executable(launchbench-workloads predictions/workloads.cu)
+target_include_directories(launchbench-workloads PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(launchbench-workloads PRIVATE klaunch nlohmann_json::nlohmann_json)

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <functional>
 #include <klaunch/klaunch.hpp>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 /// The first line of each kernel. It does nothing in a plain launch.
@@ -39,9 +41,10 @@ struct with_queue {
 };
 
 /// A Program has `steps`, reset(stream), step(launch, number) and output(stream), and its kernels
-/// wait for their predecessors. Returns whether every way gave the same bytes.
+/// wait for their predecessors. Returns whether every way gave the same bytes. `only` picks
+/// one way by its name, as for a profiler.
 template <class Program>
-bool run_both_ways(const klaunch::device& device, Program& program) {
+bool run_both_ways(const klaunch::device& device, Program& program, const std::string& only = "") {
   const klaunch::stream stream{device};
   const auto chevrons = [&] {
     for (int t = 0; t < program.steps; ++t) program.step(with_chevrons{stream}, t);
@@ -74,8 +77,13 @@ bool run_both_ways(const klaunch::device& device, Program& program) {
     ways.push_back({"replay with programmatic edges", [&] { replayed(true); }});
   }
   ways.push_back({"chevrons through queue.capture", captured});
+  if (!only.empty()) {
+    const auto is_another = [&](const way& each) { return each.name != only; };
+    ways.erase(std::remove_if(ways.begin(), ways.end(), is_another), ways.end());
+    if (ways.empty()) throw std::invalid_argument("no way is called '" + only + "'; try chevrons");
+  }
 
-  constexpr int rounds = 9;
+  const int rounds = only.empty() ? 9 : 3;
   decltype(program.output(stream)) expected;
   bool identical = true;
   for (int round = 0; round < rounds; ++round) {

@@ -1,5 +1,5 @@
 // Greedy decoding with a very small transformer of random weights. With each token the sequence
-// grows, and so do grids, lengths and offsets. Usage: example-decoder
+// grows, and so do grids, lengths and offsets. Usage: example-decoder [chevrons|replay]
 #include <random>
 #include <set>
 
@@ -83,11 +83,11 @@ class decoder {
   klaunch::buffer<unsigned> tokens_{device_, steps + 1};
 };
 
-int main() {
-  return run_example([] {
+int main(int argc, char** argv) {
+  return run_example([&] {
     const auto device = klaunch::device::get(0);
     decoder program(device);
-    const bool identical = run_both_ways(device, program);
+    const bool identical = run_both_ways(device, program, argc > 1 ? argv[1] : "");
     const auto tokens = program.tokens(klaunch::stream(device));
     const std::size_t different = std::set<unsigned>(tokens.begin(), tokens.end()).size();
     std::printf("%zu different tokens, ending in %u\n", different, tokens.back());

@@ -1,5 +1,5 @@
 // Heat flow in a plate with insulated edges, by classic Runge-Kutta with a growing time step. A
-// lamp circles over it. Usage: example-heat
+// lamp circles over it. Usage: example-heat [chevrons|replay]
 #include <cmath>
 #include <numeric>
 
@@ -67,11 +67,11 @@ class plate {
   klaunch::buffer<float> change_;
 };
 
-int main() {
-  return run_example([] {
+int main(int argc, char** argv) {
+  return run_example([&] {
     const auto device = klaunch::device::get(0);
     plate program(device);
-    const bool identical = run_both_ways(device, program);
+    const bool identical = run_both_ways(device, program, argc > 1 ? argv[1] : "");
 
     // No heat leaves, so the plate holds all that the lamp gave.
     const auto heat = program.output(klaunch::stream(device));

@@ -1,5 +1,6 @@
 #include "bench/harness/cases.hpp"
 
+#include <algorithm>
 #include <regex>
 
 namespace launchbench {
@@ -77,6 +78,17 @@ std::vector<case_id> select_cases(const catalog& everything, const std::string& 
                       "runs only with --full or if the filter names it");
   }
   return cases;
+}
+
+void leave_out(std::vector<case_id>& cases, const std::vector<std::string>& suites) {
+  const auto is_left_out = [&](const case_id& each) {
+    return std::find(suites.begin(), suites.end(), each.suite->name) != suites.end();
+  };
+  const std::string first = cases.front().suite->name;
+  cases.erase(std::remove_if(cases.begin(), cases.end(), is_left_out), cases.end());
+  if (cases.empty()) {
+    throw usage_error("the filter picks only suites that are left out, such as " + first);
+  }
 }
 
 void share_time(std::vector<case_id>& cases, seconds per_round) {

@@ -24,6 +24,9 @@ struct case_id {
 /// The cases that a --benchmark_filter picks. Throws usage_error if it is malformed or picks none.
 std::vector<case_id> select_cases(const catalog& everything, const std::string& filter);
 
+/// Throws usage_error if no case remains.
+void leave_out(std::vector<case_id>& cases, const std::vector<std::string>& suites);
+
 /// Stretches or shrinks the cases' times so that they add up to `per_round`.
 void share_time(std::vector<case_id>& cases, seconds per_round);
 

@@ -63,6 +63,8 @@ void add_own_flags(CLI::App& app, options& chosen) {
 
 void add_scope_flags(CLI::App& app, options& chosen) {
   app.add_flag("--full", chosen.wanted.is_full, "Run the studies too, within 7 minutes");
+  app.add_option("--without", chosen.suites_left_out, "suite,... to leave out, whatever the filter")
+      ->delimiter(',');
   app.add_option("--axis", "[suite.]axis=value,... in place of that axis's own values")
       ->each([&](const std::string& text) { chosen.wanted.axes.push_back(parse_override(text)); })
       ->take_all();

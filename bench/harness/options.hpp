@@ -30,6 +30,7 @@ struct options {
   std::vector<std::string> forwarded;
 
   scope wanted;
+  std::vector<std::string> suites_left_out;
   /// About how long to measure. With none, each suite takes its own time.
   std::optional<seconds> duration;
 };

@@ -151,6 +151,7 @@ exit_status run_checked(int argc, const char* const* argv, const catalog& everyt
   if (!chosen) return exit_status::done;
   const catalog laid_out = lay_out(everything, chosen->wanted, chosen->filter);
   std::vector<case_id> cases = select_cases(laid_out, chosen->filter);
+  leave_out(cases, chosen->suites_left_out);
   require_effect(chosen->wanted, cases);
   if (chosen->duration) share_time(cases, *chosen->duration / chosen->plan.rounds);
   if (!chosen->list) return measure(cases, *chosen);

@@ -1,5 +1,7 @@
 #include "bench/harness/rig.hpp"
 
+#include <cmath>
+#include <cstdint>
 #include <utility>
 
 namespace launchbench {
@@ -10,6 +12,18 @@ constexpr std::size_t placements = 128;
 constexpr std::size_t streams_per_placement = 17;
 // Neighbouring placements are alike in other ways, so each round takes some from all over.
 constexpr std::size_t placement_stride = 49;
+
+/// Each is the golden angle round the colour wheel from the one before, so that all differ.
+std::uint32_t colour_number(std::size_t number) {
+  constexpr double golden_angle = 2.39996;
+  constexpr double third_of_a_turn = 2.0944;
+  std::uint32_t argb = 0xff;
+  for (int channel = 0; channel < 3; ++channel) {
+    const double angle = golden_angle * static_cast<double>(number) + third_of_a_turn * channel;
+    argb = (argb << 8U) | static_cast<std::uint32_t>(150 + 100 * std::cos(angle));
+  }
+  return argb;
+}
 
 std::deque<station> set_up_apart(const klaunch::device& gpu, seating seated,
                                  const phase_labels& labels) {
@@ -31,9 +45,12 @@ rig::rig(klaunch::device device) : device_(std::move(device)) {}
 std::vector<scheduled_case> rig::schedule_cases(const std::vector<case_id>& cases) {
   std::vector<scheduled_case> scheduled;
   scheduled.reserve(cases.size());
+  std::map<std::string, std::uint32_t> colours;
   for (const case_id& which : cases) {
+    const std::string& path = which.kernel->paths[which.path].name;
+    const std::uint32_t colour = colours.emplace(path, colour_number(colours.size())).first->second;
     // The cases of a comparison are visited equally often, so partners meet at the same station.
-    const auto visit = [this, which, label = labels_.domain.make_label(which.name()),
+    const auto visit = [this, which, label = labels_.domain.make_label(which.name(), colour),
                         visits = std::size_t{0}]() mutable {
       const klaunch::nvtx::range whole_case(label);
       return station_for(*which.suite, visits++).visit(which);

@@ -8,8 +8,10 @@ import typer
 from launchbench import __version__
 from launchbench.commands.compare import compare
 from launchbench.commands.plot import plot
+from launchbench.commands.profile import ProfileCommand, profile
 from launchbench.commands.run import run
 from launchbench.commands.selfcheck import selfcheck
+from launchbench.commands.trace import trace
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.show.text import printable
 
@@ -42,8 +44,9 @@ def _launchbench(
     """Measure what a CUDA kernel launch costs."""
 
 
-for command in (run, plot, compare, selfcheck):
+for command in (run, plot, compare, selfcheck, trace):
     app.command()(command)
+app.command(cls=ProfileCommand)(profile)
 
 
 def main() -> None:

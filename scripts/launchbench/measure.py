@@ -30,13 +30,22 @@ def find_program(given: Path | None) -> Path:
     raise LaunchbenchError(f"{PROGRAM} is not built; run scripts/quickstart, or pass --program")
 
 
+def program_command(program: Path, arguments: list[str], results: Path) -> list[str]:
+    # The console format would put Google Benchmark's banner among the program's messages.
+    formats = "--benchmark_format=json", "--benchmark_out_format=json"
+    return [str(program), f"--benchmark_out={results}", *formats, *arguments]
+
+
+def program_environment() -> dict[str, str]:
+    # Google Benchmark's variables would override this command's options unseen.
+    return {key: value for key, value in os.environ.items() if not key.startswith("BENCHMARK_")}
+
+
 def measure(
     program: Path, arguments: list[str], results: Path, title: str = ""
 ) -> tuple[ExitStatus, bool]:
     """Returns the program's status, and whether it wrote `results`. `title` heads the progress."""
-    # The console format would put Google Benchmark's banner among the program's messages.
-    formats = "--benchmark_format=json", "--benchmark_out_format=json"
-    command = [str(program), "--progress", f"--benchmark_out={results}", *formats, *arguments]
+    command = program_command(program, ["--progress", *arguments], results)
     with _folder_unless_unused(results.parent):
         before = _identity(results)
         status = _run(command, title)
@@ -55,14 +64,10 @@ def _identity(file: Path) -> tuple[int, int] | None:
 
 
 def _run(command: list[str], title: str) -> ExitStatus:
-    # Google Benchmark's variables would override this command's options unseen.
-    environment = {
-        key: value for key, value in os.environ.items() if not key.startswith("BENCHMARK_")
-    }
     try:
         process = subprocess.Popen(
             command,
-            env=environment,
+            env=program_environment(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,

@@ -173,3 +173,11 @@ def test_nvtx_ranges_name_each_case_and_phase_and_no_launch():
     ranges = [line for line in process.stdout.splitlines() if line.startswith("nvtx ")]
     phases = ["", " > set-up", " > warm-up", " > timed", " > check"]
     assert ranges == [f"nvtx launchbench > {ONE_CASE}{phase}" for phase in phases] * 3
+
+
+def test_a_path_has_one_colour_of_its_own():
+    recorder = str(BIN / "libnvtx_recorder.so")
+    process = measure("^(enqueue|round_trip)/.*/count$", NVTX_INJECTION64_PATH=recorder)
+    lines = [line.split() for line in process.stdout.splitlines() if line.startswith("colour ")]
+    pairs = {(words[1], words[3].split("/")[1]) for words in lines}
+    assert len(dict(pairs)) == len(set(dict(pairs).values())) == len(pairs) > 5

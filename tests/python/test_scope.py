@@ -86,3 +86,8 @@ def test_steps_too_short_for_their_shapes_are_skipped():
 def test_a_slowed_run_says_so():
     process = launchbench("run", "-f", ONE_CASE, "--seconds=0.01", "--slow", "driver=12.5")
     assert "driver was slowed by 12.5% on purpose" in process.stdout
+
+
+def test_suites_can_be_left_out_but_not_all():
+    assert listed("^(enqueue|device)/driver/count$", "--without=tail,device") == [ONE_CASE]
+    assert_refused(measure("^device/", "--without=device"), "left out, such as device")

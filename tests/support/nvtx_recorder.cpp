@@ -23,6 +23,9 @@ int push(const char* domain, const nvtxEventAttributes_t* attributes) {
                      ? reinterpret_cast<const char*>(attributes->message.registered)
                      : "(not registered)";
   std::cout << "nvtx " << domain << open_ranges << '\n';
+  if (attributes->colorType == NVTX_COLOR_ARGB) {
+    std::cout << "colour " << attributes->color << open_ranges << '\n';
+  }
   return 0;
 }
 

@@ -11,16 +11,9 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from launchbench.analyse.foreign import Timing
 from launchbench.analyse.summary import BASELINE, Summary
 from launchbench.show.colours import colour_of
-from launchbench.show.text import format_judged, format_ns, printable
+from launchbench.show.text import format_judged, format_ns, shortened
 
 _ROOM_FOR_LABELS = 2.0
-
-
-def shortened(text: str, width: int, *, keep_end: bool = False) -> str:
-    """`keep_end` is for names, which often differ only there."""
-    text = printable(text)
-    end = width // 2 if keep_end else 0
-    return text if len(text) <= width else f"{text[: width - 3 - end]}...{text[len(text) - end :]}"
 
 
 def name_labels(names: Sequence[str], width: int) -> list[str]:

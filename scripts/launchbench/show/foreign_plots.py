@@ -19,10 +19,10 @@ from matplotlib.ticker import (
 
 from launchbench.analyse.foreign import ForeignFindings, Timing
 from launchbench.errors import LaunchbenchError
-from launchbench.show.bars import medians_and_errors, name_labels, shortened
+from launchbench.show.bars import medians_and_errors, name_labels
 from launchbench.show.frame import new_figure
 from launchbench.show.save import save_figures
-from launchbench.show.text import format_time
+from launchbench.show.text import format_time, shortened
 
 MAX_FIGURES = 60
 _CREATOR = "launchbench, from Google Benchmark JSON"

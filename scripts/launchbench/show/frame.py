@@ -5,8 +5,7 @@ from typing import Any, Protocol
 
 from matplotlib.figure import Figure
 
-from launchbench.show.bars import shortened
-from launchbench.show.text import describe_machine
+from launchbench.show.text import describe_machine, shortened
 
 
 class Described(Protocol):

@@ -11,11 +11,11 @@ from launchbench.analyse import checks as targets
 from launchbench.analyse.checks import Check
 from launchbench.analyse.comparison import THRESHOLD
 from launchbench.analyse.selfcheck import DELAY_NS, SLOWED_CASE, SLOWED_PERCENT, Evidence
-from launchbench.show.bars import shortened
 from launchbench.show.frame import new_figure
 from launchbench.show.save import save_figures
 from launchbench.show.selfcheck_text import OUTCOMES, describe_floors, describe_trials
 from launchbench.show.studies.canvas import label, legend, list_rows
+from launchbench.show.text import shortened
 
 _RIGHT, _WRONG, _PLAIN, _ALLOWED = "#0072b2", "#d55e00", "#4d4d4d", "#d9f0d3"
 _MOST_PATHS = 32

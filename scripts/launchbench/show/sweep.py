@@ -10,9 +10,10 @@ from matplotlib.ticker import NullLocator, StrMethodFormatter
 from launchbench.analyse.findings import Findings
 from launchbench.analyse.summary import REPLAY_FLOORS, Summary
 from launchbench.read.names import CaseName, split_axes
-from launchbench.show.bars import medians_and_errors, shortened
+from launchbench.show.bars import medians_and_errors
 from launchbench.show.colours import colour_of
 from launchbench.show.frame import new_figure
+from launchbench.show.text import shortened
 
 _MOST_COLUMNS = 4
 _KEY = (

@@ -33,6 +33,13 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def shortened(text: str, width: int, *, keep_end: bool = False) -> str:
+    """`keep_end` is for names, which often differ only there."""
+    text = printable(text)
+    end = width // 2 if keep_end else 0
+    return text if len(text) <= width else f"{text[: width - 3 - end]}...{text[len(text) - end :]}"
+
+
 def format_ns(nanoseconds: float) -> str:
     return f"{nanoseconds:,.0f}" if abs(nanoseconds) >= 99.95 else f"{nanoseconds:.3g}"
 

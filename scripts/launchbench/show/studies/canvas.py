@@ -11,10 +11,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from launchbench.analyse.findings import Findings
 from launchbench.analyse.studies import Part, Point, along, by_path
 from launchbench.show.answers import answer
-from launchbench.show.bars import shortened
 from launchbench.show.colours import colour_of
 from launchbench.show.frame import new_figure
-from launchbench.show.text import format_brief, suite_title
+from launchbench.show.text import format_brief, shortened, suite_title
 
 POINTS_KEY = "Points: median of rounds. Error bars: interquartile range."
 SERIES_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#000000", "#56b4e9")

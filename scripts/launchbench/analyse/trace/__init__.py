@@ -1,0 +1,1 @@
+"""What launches cost a traced program."""

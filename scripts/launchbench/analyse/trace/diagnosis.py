@@ -1,0 +1,202 @@
+"""Everything that `trace` says about a trace."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from launchbench.analyse.trace.hazards import Hazards, find_hazards
+from launchbench.analyse.trace.intervals import Intervals
+from launchbench.analyse.trace.launches import Launches, Role, join
+from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, ranges_by_name
+from launchbench.analyse.trace.steps import Steps, busiest_lane, find_steps
+from launchbench.analyse.trace.typical_step import TypicalStep, describe_steps
+from launchbench.analyse.trace.usage import Ledger, Usage
+from launchbench.read.calibration import Calibration
+from launchbench.read.traces.model import Kind, Table, Trace
+
+Verdict = Literal["launch_bound", "gpu_bound", "mixed", "unknown"]
+
+MOST_RANGES = 500
+_FEWEST_KERNELS = 3
+_GPU_BOUND = 0.9
+# A profiler can make a step take nearly twice as long, so a traced step must show more.
+_LAUNCH_BOUND_TRACED, _LAUNCH_BOUND_UNPROFILED = 0.5, 0.25
+_PAUSE_NS = 1_000_000
+_FEW_KERNELS_FOR_A_GRAPH = 4
+
+
+@dataclass(frozen=True)
+class GpuUsage:
+    gpu: int
+    name: str | None
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class RangeUsage:
+    name: str
+    count: int
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    source: str
+    kernels: int
+    unmatched_kernels: int
+    graph_launches: int
+    kernel_busy_us: float
+    launch_calls: int
+    verdict: Verdict
+    predicted_graph_step_us: float | None
+    speed_up: float | None
+    speed_up_is_upper_bound: bool
+    unprofiled_step_us: float | None
+    step: TypicalStep | None
+    gpus: list[GpuUsage]
+    ranges: list[RangeUsage]
+    hazards: Hazards
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A diagnosis, and what its picture is drawn from."""
+
+    diagnosis: Diagnosis
+    ledger: Ledger
+    steps: Steps | None
+
+
+def examine(
+    trace: Trace,
+    calibration: Calibration,
+    step_range: str | None = None,
+    unprofiled_us: float | None = None,
+) -> Examined:
+    launches = join(trace)
+    ledger, ranges = Ledger(launches), ranges_by_name(trace)
+    kernels = int(launches.is_kernel.sum())
+    unmatched = int((launches.is_kernel & (launches.call_of < 0)).sum())
+    can_judge = kernels >= _FEWEST_KERNELS and unmatched <= kernels / 2
+    steps = find_steps(launches, ranges, step_range) if can_judge else None
+    step = describe_steps(ledger, steps, calibration) if steps else None
+    gpus = [
+        GpuUsage(gpu, trace.gpus[gpu].name if gpu in trace.gpus else None, ledger.of_gpu(gpu))
+        for gpu in ledger.work_by_gpu
+    ]
+    range_usages = _range_usages(ledger, ranges, steps.range_name if steps else None)
+    notes = trace.notes + _gaps_in_the_record(launches, kernels, unmatched)
+    if can_judge:
+        notes += _doubts(step, gpus, calibration)
+    if len(range_usages) > MOST_RANGES:
+        notes.append(f"Of {len(range_usages):,} range names, the first {MOST_RANGES} are listed.")
+    step_us = unprofiled_us or (step.time_us if step else 0)
+    diagnosis = Diagnosis(
+        trace.source,
+        kernels,
+        unmatched,
+        int((launches.roles == Role.GRAPH_LAUNCH).sum()),
+        round(sum(gpu.usage.kernel_busy_us for gpu in gpus), 3),
+        int((launches.roles == Role.LAUNCH).sum()),
+        _verdict(ledger, step, unprofiled_us, calibration) if can_judge else "unknown",
+        step.graph_us if step else None,
+        step_us / step.graph_us if step and step.graph_us else None,
+        unprofiled_us is None,
+        unprofiled_us,
+        step,
+        gpus,
+        range_usages[:MOST_RANGES],
+        find_hazards(launches),
+        notes,
+    )
+    return Examined(diagnosis, ledger, steps)
+
+
+def _range_usages(ledger: Ledger, ranges: dict[str, Table], step: str | None) -> list[RangeUsage]:
+    """Those that sent work, the most first."""
+    everything = np.arange(len(ledger.launches.work))
+    by_thread, by_process = (
+        SenderIndex(ledger.launches, everything if ranges else everything[:0], owner)
+        for owner in ("thread", "process")
+    )
+    found = []
+    for name, each in ranges.items():
+        sent = (by_process if name in (step, PROFILER_STEP) else by_thread).within(each)
+        if sent.rows.size:
+            usage = ledger.of_ranges(sent.rows, sent.instance, sent.ranges["start"])
+            found.append(RangeUsage(name, len(sent.ranges), usage))
+    return sorted(found, key=lambda each: -each.usage.kernels)
+
+
+def _verdict(
+    ledger: Ledger, step: TypicalStep | None, unprofiled_us: float | None, calibration: Calibration
+) -> Verdict:
+    if step:
+        time_us = unprofiled_us or step.time_us
+        needed_us, pause_us = step.graph_us - step.host_work_us, step.host_work_us
+    else:
+        launches = ledger.launches
+        lane = busiest_lane(launches, np.flatnonzero(launches.is_kernel))
+        gpu = int(launches.work["gpu"][lane[0]])
+        usage, unprofiled_us = ledger.of_gpu(gpu), None
+        needed_us = (
+            usage.busy_us + (usage.kernels * calibration.node_ns + ledger.held(gpu).total) / 1e3
+        )
+        idle = ledger.idle[gpu]
+        late = Intervals.joining(idle[cause] for cause in idle if cause != "queued")
+        pause_us = (late & ledger.span_of(gpu)).longer_than(_PAUSE_NS).total / 1e3
+        time_us = usage.busy_us + sum(usage.idle_us.values())
+    if needed_us >= _GPU_BOUND * time_us:
+        return "gpu_bound"
+    enough = _LAUNCH_BOUND_UNPROFILED if unprofiled_us else _LAUNCH_BOUND_TRACED
+    return "launch_bound" if time_us - needed_us - pause_us >= enough * time_us else "mixed"
+
+
+def _gaps_in_the_record(launches: Launches, kernels: int, unmatched: int) -> list[str]:
+    notes = []
+    if not kernels:
+        notes.append("The trace has no kernel records, so nothing can be said about launches.")
+    elif kernels < _FEWEST_KERNELS:
+        notes.append("The trace has too few kernels for a verdict.")
+    if whole := int((launches.work["kind"] == Kind.GRAPH).sum()):
+        notes.append(
+            f"Graphs traced whole: {whole:,}. They count as busy time, and their kernels are not "
+            "seen; `profile --graph-trace node` records them, at a cost."
+        )
+    if unmatched:
+        notes.append(
+            f"Kernels with no launch call in the trace: {unmatched:,}. They belong to no range or "
+            "step, and the idle time before them has no known cause."
+        )
+    return notes
+
+
+def _doubts(step: TypicalStep | None, gpus: list[GpuUsage], calibration: Calibration) -> list[str]:
+    if step is None:
+        return ["No repeating step was found; mark one with a range, and name it with --step."]
+    notes = []
+    name = next(each.name for each in gpus if each.gpu == step.gpu)
+    if name != calibration.gpu_name:
+        notes.append(
+            f"The calibration is from {calibration.gpu_name}, and the trace from "
+            f"{name or 'an unnamed GPU'}; `launchbench profile` measures one for --calibration."
+        )
+    if len(gpus) > 1:
+        notes.append(f"The step is GPU {step.gpu}'s. Other GPUs are taken to stay as they are.")
+    if step.is_a_graph:
+        notes.append("The step is a graph already.")
+    elif step.median.usage.kernels < _FEW_KERNELS_FOR_A_GRAPH:
+        notes.append("Steps this short gain more when several share a graph.")
+    if step.host_work_us:
+        notes.append(
+            f"The prediction keeps {step.host_work_us:,.0f} us a step that the host spends in long "
+            "stretches with no CUDA call, taken to be its own work."
+        )
+    if step.held_us:
+        notes.append(
+            f"The prediction keeps {step.held_us:,.0f} us a step in which queued work waited for "
+            "something outside the trace, such as another GPU or process."
+        )
+    return notes

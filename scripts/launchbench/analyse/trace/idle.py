@@ -1,0 +1,57 @@
+"""Why a GPU stood idle. Each gap is explained by the work that ends it."""
+
+from typing import Literal
+
+import numpy as np
+
+from launchbench.analyse.trace.intervals import Intervals, groups
+from launchbench.analyse.trace.launches import Launches, Role
+from launchbench.read.traces.model import LATEST_NS, Ints
+
+Cause = Literal["host", "queued", "sync", "unknown"]
+Idle = dict[Cause, Intervals]
+
+# Work takes no longer than this to reach an idle GPU. Beyond it, something else held the work.
+_LONGEST_LATENCY_NS = 10_000
+
+
+def idle_of(launches: Launches, rows: Ints) -> Idle:
+    """All time in which none of `rows`, one GPU's work in order of start, ran."""
+    starts, reach = launches.work["start"][rows], launches.work["end"][rows]
+    reach = np.maximum.accumulate(reach)
+    free_from = np.r_[-LATEST_NS, reach[:-1]]
+    call_of = launches.call_of[rows]
+    known = call_of >= 0
+    unknown = Intervals.covering(free_from[~known], starts[~known])
+    free_from, starts, call_of = free_from[known], starts[known], call_of[known]
+
+    ready = launches.calls["end"][call_of]
+    ready = ready + _latency(starts - ready)
+    late_until = np.where(starts - ready <= _LONGEST_LATENCY_NS, starts, ready)
+    late_until = np.where(ready > free_from, late_until, free_from)
+    late = Intervals.covering(np.r_[free_from, reach[-1]], np.r_[late_until, LATEST_NS])
+
+    threads = launches.calls["thread"][call_of]
+    if threads.size:  # After the last work, the GPU waits for the thread that sent it.
+        threads = np.r_[threads, threads[-1]]
+    sync = _while_waiting(
+        launches, threads, np.r_[free_from, reach[-1]], np.r_[late_until, LATEST_NS]
+    )
+    queued = Intervals.covering(late_until, starts)
+    return {"host": late - sync, "queued": queued, "sync": sync, "unknown": unknown}
+
+
+def _latency(delays: Ints) -> int:
+    """From a call's return to its work's start, on an idle GPU. It absorbs the clocks' offset."""
+    return min(int(np.percentile(delays, 10)), _LONGEST_LATENCY_NS) if delays.size else 0
+
+
+def _while_waiting(launches: Launches, threads: Ints, starts: Ints, ends: Ints) -> Intervals:
+    """The parts of each gap in which its thread was itself waiting for the GPU."""
+    waits = launches.calls[launches.roles == Role.WAIT]
+    waits_by_thread = dict(groups(waits["thread"]))
+    return Intervals.joining(
+        Intervals.covering(starts[gaps], ends[gaps]) & Intervals.of(waits[waits_by_thread[thread]])
+        for thread, gaps in groups(threads)
+        if thread in waits_by_thread
+    )

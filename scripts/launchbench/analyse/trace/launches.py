@@ -1,0 +1,115 @@
+"""Tells the host's calls apart, and joins each piece of GPU work to the call that sent it."""
+
+import bisect
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from launchbench.analyse.trace.intervals import groups
+from launchbench.read.traces.model import Ints, Kind, Mask, Table, Trace
+
+
+class Role(IntEnum):
+    OTHER = 0
+    LAUNCH = 1
+    GRAPH_LAUNCH = 2
+    WAIT = 3
+    """Holds the host until the GPU has caught up."""
+    UNCAPTURABLE = 4
+    """Does not wait, but is refused during a capture."""
+    STREAM_WAIT = 5
+
+
+_ROLES = {
+    Role.LAUNCH: r"Launch(Kernel|CooperativeKernel|Grid)\w*|Launch",
+    Role.GRAPH_LAUNCH: r"GraphLaunch",
+    Role.WAIT: r"(Device|Stream|Event|Ctx|Thread)Synchronize|Memcpy(?!\w*Async)\w*"
+    r"|(Mem)?Free(Host|Array)?",
+    Role.UNCAPTURABLE: r"Malloc(Host|Managed|Pitch|Array|3D)?|HostAlloc|MemHostAlloc"
+    r"|MemAlloc(Host|Managed|Pitch)?|(Stream|Event)Query",
+    Role.STREAM_WAIT: r"StreamWaitEvent",
+}
+_SUFFIXES = re.compile(r"(_v\d+|_ptsz|_ptds)+$")
+
+
+def plain_name(call: str) -> str:
+    return _SUFFIXES.sub("", call[:200])
+
+
+def role_of(call: str) -> Role:
+    name = plain_name(call)
+    fitting = (role for role, form in _ROLES.items() if re.fullmatch(f"cu(da)?({form})", name))
+    return next(fitting, Role.OTHER)
+
+
+@dataclass(frozen=True)
+class Launches:
+    trace: Trace
+    calls: Table
+    """Without the driver calls that a runtime call made."""
+    roles: Ints
+    call_of: Ints
+    """For each piece of work: its row in `calls`, or -1."""
+
+    @property
+    def work(self) -> Table:
+        return self.trace.work
+
+    @property
+    def is_kernel(self) -> Mask:
+        return np.asarray(self.work["kind"] == Kind.KERNEL)
+
+    @property
+    def is_launch(self) -> Mask:
+        return np.isin(self.roles, (Role.LAUNCH, Role.GRAPH_LAUNCH))
+
+    def first_call_from(self, time: int) -> int:
+        # NumPy would copy the column to search it.
+        return bisect.bisect_left(self.calls["start"], time)
+
+    def in_order_sent(self, rows: Ints) -> Ints:
+        """Those rows of work that have a call."""
+        rows = rows[self.call_of[rows] >= 0]
+        return rows[np.argsort(self.call_of[rows], kind="stable")]
+
+
+def join(trace: Trace) -> Launches:
+    names, which = np.unique(trace.calls["name"], return_inverse=True)
+    roles = np.array([role_of(trace.name(name)) for name in names], np.int64)[which]
+    outer = _outermost(trace.calls, roles)
+    # The appended -1 is where "no call" points.
+    call_of = np.r_[outer, -1][_match(trace.work, trace.calls)]
+    is_outer = outer == np.arange(len(outer))
+    new_row = np.r_[np.cumsum(is_outer) - 1, -1]
+    return Launches(trace, trace.calls[is_outer], roles[is_outer], new_row[call_of])
+
+
+def _outermost(calls: Table, roles: Ints) -> Ints:
+    """For each call, the one of the same role that holds it, or else itself."""
+    outer = np.arange(len(calls))
+    known = np.flatnonzero(roles != Role.OTHER)
+    threads = np.unique(calls["thread"][known], return_inverse=True)[1]
+    for _, indices in groups(threads * len(Role) + roles[known]):
+        rows = known[indices]
+        starts, ends = calls["start"][rows], calls["end"][rows]
+        reach = np.maximum.accumulate(ends)[:-1]
+        # Under a coarse clock, a call of no length can share its moment with the end of another.
+        is_inner = np.r_[False, (ends[1:] <= reach) & (starts[1:] < reach)]
+        outer[rows] = np.maximum.accumulate(np.where(is_inner, -1, rows))
+    return outer
+
+
+def _match(work: Table, calls: Table) -> Ints:
+    """By process and correlation id; of several calls, the first."""
+    call_of = np.full(len(work), -1)
+    calls_by_process = dict(groups(calls["process"]))
+    for process, rows in groups(work["process"]):
+        if (own := calls_by_process.get(process)) is None:
+            continue
+        ids, first = np.unique(calls["correlation"][own], return_index=True)
+        wanted = work["correlation"][rows]
+        place = np.minimum(np.searchsorted(ids, wanted), len(ids) - 1)
+        call_of[rows] = np.where((ids[place] == wanted) & (wanted != 0), own[first[place]], -1)
+    return call_of

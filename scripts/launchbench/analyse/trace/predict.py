@@ -1,0 +1,90 @@
+"""How long one step's work would take as a graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from launchbench.analyse.trace.intervals import Intervals
+from launchbench.analyse.trace.launches import Launches, Role
+from launchbench.analyse.trace.step_calls import StepCalls
+from launchbench.read.calibration import Calibration
+from launchbench.read.traces.model import Ints, Kind, Table
+
+# Caches and clocks differ between a graph and the traced run.
+_KERNEL_DRIFT = 0.15
+# Work that waited this long in its queue ran as early as it could, however fast the host.
+_WELL_AHEAD_NS = 50_000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    ns: float
+    low_ns: float
+    high_ns: float
+    host_ns: float
+    """The part of `ns` that the host's own work adds."""
+
+
+def predict(
+    launches: Launches, rows: Ints, calls: StepCalls, held_ns: int, calibration: Calibration
+) -> Prediction:
+    """`rows` are in the order sent. For `held_ns`, queued work waited for something unseen."""
+    work, call_of = launches.work[rows], launches.call_of[rows]
+    gpu = launches.trace.gpus.get(int(work["gpu"][0]))
+    multiprocessors = max((gpu and gpu.multiprocessors) or calibration.multiprocessors, 1)
+    traced, busy = work["end"] - work["start"], Intervals.of(work)
+    overlap = busy.total / max(int(traced.sum()), 1)  # Below 1 where work ran side by side.
+    was_ahead = np.median(work["start"] - launches.calls["end"][call_of]) > _WELL_AHEAD_NS
+    stream_waits = calls.inside[launches.roles[calls.inside] == Role.STREAM_WAIT]
+
+    def as_nodes(node_ns: float) -> NDArray[np.float64]:
+        node = np.maximum(traced + node_ns, calibration.shortest_node_ns)
+        return np.asarray(np.where(work["kind"] == Kind.GRAPH, traced, node), np.float64)
+
+    def as_traced(node_ns: float) -> float:
+        return overlap * float(as_nodes(node_ns).sum())
+
+    def as_branches(node_ns: float) -> float:
+        if was_ahead:
+            return as_traced(node_ns)
+        times = as_nodes(node_ns)
+        filled = float((times * np.minimum(work["blocks"] / multiprocessors, 1)).sum())
+        longest = _longest_path(work, times, np.searchsorted(stream_waits, call_of))
+        return min(max(longest, filled), as_traced(node_ns))
+
+    between_ns = calibration.wait_ns if calls.waits_at_end else calibration.launch_ns
+    kept_ns = calibration.wait_ns * calls.waits_inside + between_ns + held_ns
+    gpu_ns = as_branches(calibration.node_ns) + kept_ns
+    # A host that never waits does its own work while the graph runs.
+    host_ns = max(calls.pauses.total - gpu_ns, 0)
+    if calls.waits_at_end or calls.waits_inside:
+        host_ns = max(host_ns, (calls.pauses - busy).total)
+    return Prediction(
+        gpu_ns + host_ns,
+        as_branches(calibration.node_low_ns) * (1 - _KERNEL_DRIFT),
+        (as_traced(calibration.node_high_ns) + kept_ns + host_ns) * (1 + _KERNEL_DRIFT),
+        host_ns,
+    )
+
+
+def _longest_path(work: Table, times: NDArray[np.float64], waits_before: Ints) -> float:
+    """A trace does not say which streams an event links, so they are taken to fork and join.
+
+    The first stream is the main one. After a wait, its work follows every stream's, and a side
+    stream's work follows the main one's.
+    """
+    streams = work["stream"]
+    main = int(streams[0])
+    if (streams == main).all():
+        return float(times.sum())
+    reached, forked_at, waits_seen = {main: 0.0}, 0.0, 0
+    for stream, time, waits in zip(
+        streams.tolist(), times.tolist(), waits_before.tolist(), strict=True
+    ):
+        if waits > waits_seen:
+            if stream == main:
+                reached[main] = max(reached.values())
+            forked_at, waits_seen = reached[main], waits
+        reached[stream] = max(reached.get(stream, 0), forked_at) + time
+    return max(reached.values())

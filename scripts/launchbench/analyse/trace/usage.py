@@ -1,0 +1,92 @@
+"""Where the time went, for any share of the work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from launchbench.analyse.trace.idle import Cause, Idle, idle_of
+from launchbench.analyse.trace.intervals import Intervals, groups
+from launchbench.analyse.trace.launches import Launches
+from launchbench.read.traces.model import Ints
+
+_LONGEST_QUEUED_GAP_NS = 20_000
+
+
+@dataclass(frozen=True)
+class Usage:
+    kernels: int
+    busy_us: float
+    """With kernels, copies, fills or graphs. Overlaps count once."""
+    kernel_busy_us: float
+    idle_us: dict[Cause, float]
+    launch_calls_us: float
+    queue_wait_us: float
+    """From each launch call's return to the start of its work, summed."""
+    median_queue_wait_us: float | None
+
+
+class Ledger:
+    def __init__(self, launches: Launches) -> None:
+        self.launches = launches
+        self.work_by_gpu = dict(groups(launches.work["gpu"]))
+        self.idle: dict[int, Idle] = {
+            gpu: idle_of(launches, rows) for gpu, rows in self.work_by_gpu.items()
+        }
+        self._is_kernel, self._is_launch = launches.is_kernel, launches.is_launch
+        self.free_from = np.empty(len(launches.work), np.int64)
+        """For each piece of work: since when its GPU had been idle, or else its own start."""
+        for rows in self.work_by_gpu.values():
+            starts, ends = launches.work["start"][rows], launches.work["end"][rows]
+            self.free_from[rows] = np.minimum(
+                np.r_[starts[0], np.maximum.accumulate(ends)[:-1]], starts
+            )
+
+    def span_of(self, gpu: int) -> Intervals:
+        """From its first work to its last."""
+        rows, work = self.work_by_gpu[gpu], self.launches.work
+        return Intervals.between(work["start"][rows[0]], work["end"][rows].max())
+
+    def of_gpu(self, gpu: int) -> Usage:
+        return self.usage(self.work_by_gpu[gpu], self.span_of(gpu))
+
+    def held(self, gpu: int) -> Intervals:
+        """Gaps in which queued work waited for something that the trace does not show."""
+        return self.idle[gpu]["queued"].longer_than(_LONGEST_QUEUED_GAP_NS)
+
+    def of_ranges(self, rows: Ints, instance: Ints, began: Ints) -> Usage:
+        """`instance` numbers the range that sent each of `rows`, which `began` then.
+
+        Its idle time is that between its own pieces of work, and just before the first.
+        """
+        starts, ends = np.full(len(began), np.iinfo(np.int64).max), began.copy()
+        np.minimum.at(starts, instance, self.free_from[rows])
+        np.maximum.at(ends, instance, self.launches.work["end"][rows])
+        return self.usage(rows, Intervals.covering(np.maximum(starts, began), ends))
+
+    def usage(self, rows: Ints, window: Intervals) -> Usage:
+        rows = np.sort(rows)
+        work, calls = self.launches.work, self.launches.calls
+        busy = kernel_busy = 0
+        idle: dict[Cause, float] = dict.fromkeys(("host", "queued", "sync", "unknown"), 0)
+        for gpu, indices in groups(work["gpu"][rows]):
+            own = rows[indices]
+            kernels = own[self._is_kernel[own]]
+            busy += Intervals.covering(work["start"][own], work["end"][own]).total
+            kernel_busy += Intervals.covering(work["start"][kernels], work["end"][kernels]).total
+            for cause, times in self.idle[gpu].items():
+                idle[cause] += times.shared_with(window)
+
+        # A graph's kernels share one call, which counts once.
+        sent = rows[self.launches.call_of[rows] >= 0]
+        sent = sent[self._is_launch[self.launches.call_of[sent]]]
+        sending, first = np.unique(self.launches.call_of[sent], return_index=True)
+        waits = np.maximum(work["start"][sent[first]] - calls["end"][sending], 0) / 1e3
+        return Usage(
+            int(self._is_kernel[rows].sum()),
+            busy / 1e3,
+            kernel_busy / 1e3,
+            {cause: ns / 1e3 for cause, ns in idle.items()},
+            float((calls["end"][sending] - calls["start"][sending]).sum() / 1e3),
+            float(waits.sum()),
+            float(np.median(waits)) if waits.size else None,
+        )

@@ -1,0 +1,125 @@
+"""launchbench profile"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from launchbench import nsys
+from launchbench.analyse.trace.calibrate import TRACED_CASES, UNTRACED_CASES, calibrate, slowdowns
+from launchbench.analyse.trace.diagnosis import examine
+from launchbench.commands.shared import AsJson, Device, Program, new_folder
+from launchbench.commands.trace import (
+    CalibrationFile,
+    Nsys,
+    StepRange,
+    StepTime,
+    WithPlot,
+    show_examined,
+)
+from launchbench.errors import ExitStatus, LaunchbenchError
+from launchbench.measure import find_program, measure, program_command
+from launchbench.read.calibration import read_calibration, write_calibration
+from launchbench.read.results import read_results
+from launchbench.read.traces import read_trace
+from launchbench.show.profile_text import how_to_open, print_profile, profile_json
+
+_COMMAND = "launchbench.command"
+_SHORT = "--benchmark_repetitions=5", "--benchmark_min_time=1x"
+# A gate deadlocks under a tool that serialises launches, and distorts any time line.
+_WITH_A_GATE = "--without=device,arguments,geometry,graph_life,contention,tail,selfcheck"
+
+
+class ProfileCommand(TyperCommand):
+    """Keeps what follows `--` apart, which Typer would mix with FILTER."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if "--" in args:
+            args, ctx.meta[_COMMAND] = args[: args.index("--")], args[args.index("--") + 1 :]
+        return super().parse_args(ctx, args)
+
+
+def profile(
+    context: typer.Context,
+    case_filter: Annotated[
+        str | None, typer.Argument(metavar="[FILTER] | -- COMMAND...", show_default=False)
+    ] = None,
+    *,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Folder for the report. [default: runs/profile-<time>]"
+        ),
+    ] = None,
+    graph_trace: Annotated[
+        nsys.GraphTrace, typer.Option(help="Trace a graph whole, or each node at a cost.")
+    ] = nsys.GraphTrace.GRAPH,
+    capture_range: Annotated[
+        str | None,
+        typer.Option(metavar="NAME[@DOMAIN]", help="Record only the first such NVTX range."),
+    ] = None,
+    nsys_path: Nsys = None,
+    step_range: StepRange = None,
+    step_us: StepTime = None,
+    calibration_file: CalibrationFile = None,
+    with_plot: WithPlot = True,
+    device: Device = 0,
+    program: Program = None,
+    as_json: AsJson = False,
+) -> None:
+    """Record our suites, or any COMMAND, under Nsight Systems, and say what was found."""
+    command: list[str] | None = context.meta.get(_COMMAND)
+    if command is not None and (not command or case_filter is not None or device):
+        raise LaunchbenchError("give a command after --, and with it no FILTER and no --device")
+    if command is None and (step_range or step_us or calibration_file):
+        raise LaunchbenchError("--step, --step-us and --calibration need a command after --")
+    how = nsys.Recording(nsys.find(nsys_path), graph_trace, capture_range)
+    folder = output or new_folder("profile-")
+    nsys.require_unused(folder)
+    if command is None:
+        _profile_suites(how, find_program(program), device, case_filter, folder, as_json=as_json)
+        return
+
+    calibration = read_calibration(calibration_file)
+    report = nsys.record(how, command, folder)
+    if not as_json:
+        typer.echo(how_to_open(report) + "\n")
+    trace = read_trace(report, how.nsys)
+    if not len(trace.work):
+        raise LaunchbenchError(
+            f"the capture is empty: {report} holds no GPU work. The program used no GPU, ended "
+            "before its records were saved, or needs a newer nsys"
+        )
+    examined = examine(trace, calibration, step_range, step_us)
+    show_examined(examined, report, folder if with_plot else None, as_json=as_json)
+
+
+def _profile_suites(
+    how: nsys.Recording,
+    program: Path,
+    device: int,
+    case_filter: str | None,
+    folder: Path,
+    *,
+    as_json: bool,
+) -> None:
+    def arguments(default_filter: str) -> list[str]:
+        chosen = f"--benchmark_filter={case_filter or default_filter}"
+        return [chosen, f"--device={device}", "--overwrite", _WITH_A_GATE, *_SHORT]
+
+    untraced_file, traced_file = folder / "untraced.json", folder / "traced.json"
+    status, _ = measure(program, arguments(UNTRACED_CASES), untraced_file)
+    if status != ExitStatus.DONE:
+        raise typer.Exit(status)
+    command = program_command(program, arguments(TRACED_CASES), traced_file)
+    report = nsys.record(how, command, folder, is_ours=True)
+
+    untraced, calibration = read_results(untraced_file), None
+    if not case_filter and not how.capture_range:
+        calibration = write_calibration(calibrate(untraced, read_trace(report, how.nsys)), folder)
+    found = slowdowns(untraced, read_results(traced_file)), report, calibration
+    if as_json:
+        typer.echo(profile_json(*found))
+    else:
+        print_profile(*found)

@@ -1,0 +1,138 @@
+"""Finds and runs Nsight Systems' command line."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from launchbench.errors import ExitStatus, LaunchbenchError
+from launchbench.measure import program_environment
+
+REPORT = "report.nsys-rep"
+NVIDIA_FOLDER = Path("/opt/nvidia")
+_IN_TOOLKIT = "bin/nsys", "nsight-systems*/bin/nsys"
+_IN_NSIGHT_COMPUTE = "nsight-compute*/host/target-linux-*/nsys"
+_IN_NVIDIA_FOLDER = "nsight-systems*/*/bin/nsys", "nsight-compute/*/host/target-linux-*/nsys"
+_NEEDS_LIBRARIES = "its importer needs libdw.so.1 (Debian, Ubuntu: libdw1 and libelf1)"
+
+
+class GraphTrace(str, Enum):
+    GRAPH = "graph"
+    NODE = "node"
+
+
+@dataclass(frozen=True)
+class Recording:
+    nsys: Path
+    graph_trace: GraphTrace = GraphTrace.GRAPH
+    capture_range: str | None = None
+
+
+def find(given: Path | None) -> Path:
+    if given is not None:
+        if not (found := shutil.which(given.absolute()) or shutil.which(given)):
+            raise LaunchbenchError(f"nsys was not found: {given} is not a program")
+        return Path(found)
+    for place in _usual_places():
+        if found := shutil.which(place):
+            return Path(found)
+    raise LaunchbenchError(
+        "nsys was not found on PATH, in the CUDA Toolkit or inside Nsight Compute; "
+        "install Nsight Systems, or pass --nsys"
+    )
+
+
+def _usual_places() -> Iterator[Path]:
+    yield Path("nsys")
+    tools = [shutil.which(name) for name in (os.environ.get("CUDACXX", "nvcc"), "ncu")]
+    toolkits = [Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))]
+    toolkits += [Path(tool).resolve().parent.parent for tool in tools if tool]
+    searches = [(folder, pattern) for folder in toolkits for pattern in _IN_TOOLKIT]
+    searches += [(NVIDIA_FOLDER, pattern) for pattern in _IN_NVIDIA_FOLDER]
+    searches += [(folder, _IN_NSIGHT_COMPUTE) for folder in toolkits]
+    for folder, pattern in searches:
+        yield from sorted(folder.glob(pattern), reverse=True)  # The newest first.
+
+
+def require_unused(folder: Path) -> None:
+    if (folder / REPORT).exists():
+        raise LaunchbenchError(f"{folder} holds an earlier report; name another folder")
+
+
+def record(how: Recording, command: list[str], folder: Path, *, is_ours: bool = False) -> Path:
+    """A user's program prints to stderr, which leaves stdout to the findings."""
+    if not shutil.which(command[0]):
+        raise LaunchbenchError(f"cannot run {command[0]}: it is not a program, or not on PATH")
+    report = folder / REPORT
+    folder.mkdir(parents=True, exist_ok=True)
+    status = _run_to_its_end([str(how.nsys), "profile", *_flags(how, report), *command], is_ours)
+    if not report.exists() and (raw := report.with_suffix(".qdstrm")).exists():
+        raise LaunchbenchError(f"nsys could not import its capture, {raw}; {_NEEDS_LIBRARIES}")
+    if status != 0 and report.exists():
+        ending = f"by signal {status - 128}" if status > 128 else f"with status {status}"
+        raise LaunchbenchError(
+            f"{command[0]} ended {ending}; `launchbench trace {report}` reads what was recorded",
+            ExitStatus.INTERRUPTED if status == ExitStatus.INTERRUPTED else ExitStatus.BAD_INPUT,
+        )
+    if status != 0:
+        raise LaunchbenchError(f"nsys or {command[0]} ended with status {status}, and no report")
+    if not report.exists() and how.capture_range:
+        raise LaunchbenchError(f"the capture is empty: no range '{how.capture_range}' began")
+    if not report.exists():
+        raise LaunchbenchError("nsys wrote no report")
+    return report
+
+
+def _flags(how: Recording, report: Path) -> list[str]:
+    # Sampling would slow the host further. nsys expands "%p" and the like in a file's name.
+    flags = ["--trace=cuda,nvtx", "--sample=none", "--cpuctxsw=none", "--force-overwrite=true"]
+    flags += [f"--output={str(report.absolute()).replace('%', '%%')}"]
+    # Left to nsys otherwise, since older drivers cannot trace a graph whole.
+    if how.graph_trace == GraphTrace.NODE:
+        flags.append("--cuda-graph-trace=node")
+    if name := how.capture_range:
+        flags += [
+            "--capture-range=nvtx",
+            f"--nvtx-capture={name if '@' in name else name + '@*'}",
+            "--capture-range-end=stop",  # The default kills the program.
+            "--env-var=NSYS_NVTX_PROFILER_REGISTER_ONLY=0",
+        ]
+    return flags
+
+
+def _run_to_its_end(command: list[str], is_ours: bool) -> int:
+    # Ctrl-C reaches nsys too, which then saves what it has.
+    before = signal.signal(signal.SIGINT, lambda _number, _frame: None)
+    try:
+        return subprocess.run(
+            command,
+            stdout=subprocess.DEVNULL if is_ours else sys.stderr,
+            env=program_environment() if is_ours else None,
+            check=False,
+        ).returncode
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def export(nsys: Path, report: Path, folder: Path) -> Path:
+    database = folder / "export.sqlite"
+    # nsys goes by the suffix.
+    link = folder / ("report.qdrep" if report.suffix == ".qdrep" else REPORT)
+    link.symlink_to(report.absolute())
+    command = [str(nsys), "export", "--type=sqlite", f"--output={database.name}", link.name]
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
+    )
+    if done.returncode != 0 or not database.exists():
+        said = " ".join(re.sub(r"Processing \d+ events: \[.*?\]", "", done.stderr).split())
+        raise LaunchbenchError(
+            f"nsys could not export {report}, which may be cut off or from a newer release: "
+            f"{said[-300:] or f'status {done.returncode}'}"
+        )
+    return database

@@ -1,0 +1,50 @@
+"""Reads a trace of either profiler, and changes no file."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from launchbench import nsys
+from launchbench.errors import LaunchbenchError
+from launchbench.read.traces.model import LATEST_NS, Table, Trace
+from launchbench.read.traces.nsight import read_sqlite
+from launchbench.read.traces.pytorch import read_pytorch
+
+_SQLITE, _GZIP, _REPORT = b"SQLite format 3\0", b"\x1f\x8b", b"NVIDIA Tegra Profiler Report"
+
+
+def read_trace(file: Path, nsys_path: Path | None = None) -> Trace:
+    try:
+        with file.open("rb") as opened:
+            head = opened.read(len(_REPORT))
+    except OSError as cause:
+        raise LaunchbenchError(f"cannot read {file}: {cause.strerror}") from cause
+    if not head:
+        raise LaunchbenchError(f"{file} is empty")
+    if file.suffix == ".qdstrm":
+        raise LaunchbenchError(f"{file} is a raw capture; import it with Nsight Systems first")
+    if head.startswith(_SQLITE):
+        trace = read_sqlite(file, file)
+    elif head == _REPORT or file.suffix in (".nsys-rep", ".qdrep"):
+        with tempfile.TemporaryDirectory(prefix="launchbench-") as folder:
+            trace = read_sqlite(nsys.export(nsys.find(nsys_path), file, Path(folder)), file)
+    else:
+        trace = read_pytorch(file, is_gzipped=head.startswith(_GZIP))
+    return _in_order(trace)
+
+
+def _in_order(trace: Trace) -> Trace:
+    """By start, and without the records that a profiler left unfinished."""
+    before = trace.work, trace.calls, trace.ranges
+    work, calls, ranges = after = list(map(_sorted_and_whole, before))
+    dropped = sum(map(len, before)) - sum(map(len, after))
+    notes = [f"Records with impossible times were left out: {dropped:,}."] if dropped else []
+    return replace(trace, work=work, calls=calls, ranges=ranges, notes=trace.notes + notes)
+
+
+def _sorted_and_whole(table: Table) -> Table:
+    start, end = table["start"], table["end"]
+    whole = np.flatnonzero((start >= -LATEST_NS) & (start <= end) & (end <= LATEST_NS))
+    return table[whole[np.lexsort((-end[whole], start[whole]))]]

@@ -1,0 +1,69 @@
+"""What every trace becomes: tables of GPU work, host calls and named ranges. Times are in ns."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Table = NDArray[Any]
+"""A structured array of one of the types below."""
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+MAX_RECORDS = 50_000_000
+LATEST_NS = 2**55
+"""Over a year. No time lies further from zero, so that sums cannot overflow."""
+
+
+class Kind(IntEnum):
+    KERNEL = 0
+    COPY = 1
+    SET = 2
+    GRAPH = 3
+    """A graph that was traced whole."""
+
+
+def _columns(*names: str) -> np.dtype[np.void]:
+    return np.dtype([(name, np.int64) for name in ("start", "end", "process", "name", *names)])
+
+
+WORK = _columns("correlation", "gpu", "stream", "kind", "blocks")
+CALL = _columns("correlation", "thread")
+RANGE = _columns("thread")
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str | None = None
+    multiprocessors: int | None = None
+
+
+@dataclass(frozen=True)
+class Trace:
+    source: Literal["nsight", "pytorch"]
+    names: dict[int, str]
+    """By the number in a table's `name`."""
+    work: Table
+    calls: Table
+    ranges: Table
+    gpus: dict[int, Gpu] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def name(self, number: int) -> str:
+        return self.names.get(int(number), "(unnamed)")
+
+
+class NameTable:
+    """Gives each text a number, from `first` on."""
+
+    def __init__(self, first: int = 0) -> None:
+        self._first = first
+        self._numbers: dict[str, int] = {}
+
+    def number(self, text: str) -> int:
+        return self._numbers.setdefault(text, self._first + len(self._numbers))
+
+    def texts(self) -> dict[int, str]:
+        return {number: text for text, number in self._numbers.items()}

@@ -1,0 +1,144 @@
+"""Nsight Systems' SQLite export."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from launchbench.errors import LaunchbenchError
+from launchbench.read.traces.model import (
+    CALL,
+    MAX_RECORDS,
+    RANGE,
+    WORK,
+    Gpu,
+    Kind,
+    NameTable,
+    Table,
+    Trace,
+)
+
+MAX_BYTES = 64 * 2**30
+_SCHEMAS = "2", "3"
+_CALLS, _RANGES = "CUPTI_ACTIVITY_KIND_RUNTIME", "NVTX_EVENTS"
+_WORK = {
+    Kind.KERNEL: "CUPTI_ACTIVITY_KIND_KERNEL",
+    Kind.COPY: "CUPTI_ACTIVITY_KIND_MEMCPY",
+    Kind.SET: "CUPTI_ACTIVITY_KIND_MEMSET",
+    Kind.GRAPH: "CUPTI_ACTIVITY_KIND_GRAPH_TRACE",
+}
+_ABOUT_THE_EXPORT = "META_DATA_EXPORT", "EXPORT_META_DATA"
+_PUSH_POP, _START_END = 59, 60
+# A global id holds the thread in its low 24 bits, and the process in the next 24.
+_ID_BITS = 24
+_ABOVE_STRING_IDS = 2**40
+
+
+def read_sqlite(file: Path, shown_as: Path) -> Trace:
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 30} GiB")
+        # Immutable, so that SQLite neither locks it nor makes a journal beside it.
+        address = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            database.text_factory = lambda data: data.decode(errors="replace")
+            return _Export(database).trace()
+    except sqlite3.OperationalError as cause:
+        raise LaunchbenchError(f"{shown_as} has an unknown schema: {cause}") from cause
+    except sqlite3.DatabaseError as cause:
+        raise LaunchbenchError(f"{shown_as} is cut off or damaged: {cause}") from cause
+    except ValueError as cause:
+        raise LaunchbenchError(f"cannot read {shown_as}: {cause}") from cause
+
+
+class _Export:
+    """A table that would be empty is not in the file."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run = database.execute
+        self._tables = {
+            name for (name,) in self._run("SELECT name FROM sqlite_master WHERE type = 'table'")
+        }
+        self._texts = NameTable(_ABOVE_STRING_IDS)
+
+    def trace(self) -> Trace:
+        self._check_schema()
+        work = np.concatenate([self._work(kind) for kind in Kind])
+        self._number_gpus_physically(work)
+        columns = f"globalTid >> {_ID_BITS}, nameId, ifnull(correlationId, 0), globalTid"
+        calls = self._table(_CALLS, self._rows(_CALLS, f"start, end, {columns}"), CALL)
+        ranges = self._ranges()
+        used = {n for table in (work, calls, ranges) for n in np.unique(table["name"]).tolist()}
+        strings = self._rows("StringIds", "id, value")
+        names = {number: str(text) for number, text in strings if number in used}
+        return Trace("nsight", names | self._texts.texts(), work, calls, ranges, self._gpus())
+
+    def _check_schema(self) -> None:
+        recorded = self._tables & {*_WORK.values(), _CALLS, _RANGES}
+        if not recorded and not self._tables & set(_ABOUT_THE_EXPORT):
+            tool = "nvprof's" if "StringTable" in self._tables else "another program's"
+            raise ValueError(f"it is {tool} database, not an export of Nsight Systems")
+        for table in _ABOUT_THE_EXPORT:
+            for (version,) in self._rows(table, "value", "name = 'EXPORT_SCHEMA_VERSION'"):
+                if str(version).partition(".")[0] not in _SCHEMAS:
+                    raise ValueError(f"its schema, {version!s:.20}, is unknown; 2 and 3 are read")
+        needed = ["StringIds", _CALLS] if recorded & set(_WORK.values()) else ["StringIds"]
+        if missing := [table for table in needed if table not in self._tables]:
+            raise ValueError(f"the table {missing[0]} is missing")
+        if sum(count for t in recorded for (count,) in self._rows(t, "count(*)")) > MAX_RECORDS:
+            raise ValueError(f"it has more than the limit of {MAX_RECORDS:,} records")
+
+    def _rows(self, table: str, columns: str, condition: str = "1") -> Iterable[Any]:
+        if table not in self._tables:
+            return ()
+        return self._run(f"SELECT {columns} FROM {table} WHERE {condition}")
+
+    @staticmethod
+    def _table(name: str, rows: Iterable[Any], layout: np.dtype[np.void]) -> Table:
+        try:
+            return np.fromiter(rows, layout)
+        except (TypeError, ValueError, OverflowError) as cause:
+            raise ValueError(f"the table {name} lacks a number where one belongs") from cause
+
+    def _work(self, kind: Kind) -> Table:
+        name, blocks = str(self._texts.number(f"({kind.name.lower()})")), "0"
+        if kind == Kind.KERNEL:
+            name, blocks = "demangledName", "gridX * gridY * gridZ"
+        columns = (
+            f"start, end, ifnull(globalPid, 0) >> {_ID_BITS}, {name}, ifnull(correlationId, 0), "
+            f"deviceId, streamId, {kind.value}, {blocks}"
+        )
+        return self._table(_WORK[kind], self._rows(_WORK[kind], columns), WORK)
+
+    def _ranges(self) -> Table:
+        # A registered string is in `textId`, and any other in `text`.
+        columns = f"start, end, globalTid >> {_ID_BITS}, textId, text, globalTid"
+        ended = f"eventType IN ({_PUSH_POP}, {_START_END}) AND end NOT NULL AND globalTid NOT NULL"
+        rows = (
+            (start, end, process, self._name(registered, text), thread)
+            for start, end, process, registered, text, thread in self._rows(_RANGES, columns, ended)
+        )
+        return self._table(_RANGES, rows, RANGE)
+
+    def _name(self, registered: int | None, text: object) -> int:
+        if text or registered is None:
+            return self._texts.number(str(text or "(unnamed)"))
+        return registered
+
+    def _number_gpus_physically(self, work: Table) -> None:
+        """Under CUDA_VISIBLE_DEVICES, each process has its own numbers."""
+        table = "TARGET_INFO_CUDA_DEVICE"
+        rows = self._rows(table, "pid, cudaId, gpuId", "pid + cudaId + gpuId NOT NULL")
+        ordinals, pids = work["gpu"].copy(), work["process"] % 2**_ID_BITS
+        for pid, ordinal, gpu in self._table(table, rows, np.dtype("i8,i8,i8")).tolist():
+            work["gpu"][(pids == pid) & (ordinals == ordinal)] = gpu
+
+    def _gpus(self) -> dict[int, Gpu]:
+        # Without the table that links them, the two numberings need not agree.
+        if "TARGET_INFO_CUDA_DEVICE" not in self._tables:
+            return {}
+        rows = self._rows("TARGET_INFO_GPU", "id, CAST(name AS TEXT), CAST(smCount AS INTEGER)")
+        return {number: Gpu(name, multiprocessors) for number, name, multiprocessors in rows}

@@ -1,0 +1,124 @@
+"""The PyTorch profiler's JSON. Each event is boiled down as it is parsed, to save memory."""
+
+import gzip
+import json
+import math
+import zlib
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from launchbench.errors import LaunchbenchError
+from launchbench.read.traces.model import CALL, RANGE, WORK, Gpu, Kind, NameTable, Table, Trace
+
+MAX_BYTES = 2 * 2**30
+# The capitalised ones are from before PyTorch 1.13.
+_WORK = {
+    **dict.fromkeys(("kernel", "Kernel"), Kind.KERNEL),
+    **dict.fromkeys(("gpu_memcpy", "Memcpy"), Kind.COPY),
+    **dict.fromkeys(("gpu_memset", "Memset"), Kind.SET),
+}
+_CALLS = frozenset(("cuda_runtime", "cuda_driver", "Runtime"))
+_ONLY_IN_PYTORCH = frozenset(("cpu_op", "Operator", "Trace"))
+_WANTED = frozenset((*_WORK, *_CALLS, *_ONLY_IN_PYTORCH, "user_annotation"))
+_STEP = "ProfilerStep#"
+
+
+def read_pytorch(file: Path, *, is_gzipped: bool) -> Trace:
+    events = _Events()
+    try:
+        # Not strict: the profiler does not escape control characters in names.
+        document = json.loads(_content(file, is_gzipped), object_hook=events.take, strict=False)
+        if not events.are_pytorchs:
+            raise LaunchbenchError(f"{file} is {_what(document)}, not a PyTorch profiler trace")
+        return events.trace(document)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as cause:
+        raise LaunchbenchError(f"{file} is cut off or damaged: {cause}") from cause
+    except json.JSONDecodeError as cause:
+        raise LaunchbenchError(f"{file} is cut off or is not JSON: {cause}") from cause
+    except UnicodeDecodeError as cause:
+        raise LaunchbenchError(f"{file} is neither JSON text nor SQLite: {cause}") from cause
+    except RecursionError as cause:
+        raise LaunchbenchError(f"{file} is nested deeper than the JSON parser's limit") from cause
+    except KeyError as cause:
+        raise LaunchbenchError(f"{file} has an unknown schema: a record lacks {cause}") from cause
+    except (TypeError, ValueError, OverflowError, AttributeError) as cause:
+        raise LaunchbenchError(f"{file} has a record of an unknown form: {cause}") from cause
+
+
+def _content(file: Path, is_gzipped: bool) -> bytes:
+    with gzip.open(file) if is_gzipped else file.open("rb") as opened:
+        # Seeking keeps nothing in memory.
+        opened.seek(MAX_BYTES)
+        if opened.read(1):
+            raise LaunchbenchError(f"{file} holds more than the limit of {MAX_BYTES >> 30} GiB")
+        opened.seek(0)
+        return opened.read()
+
+
+def _what(document: Any) -> str:
+    if isinstance(document, dict) and "benchmarks" in document:
+        return "a file of benchmark results"
+    return "another tool's JSON"
+
+
+class _Events:
+    def __init__(self) -> None:
+        self.are_pytorchs = False
+        self._names = NameTable()
+        self._threads: dict[Hashable, int] = {}
+        self._origin_us: float | None = None
+        self._work: list[tuple[int, ...]] = []
+        self._calls: list[tuple[int, ...]] = []
+        self._ranges: list[tuple[int, ...]] = []
+
+    def take(self, found: dict[str, Any]) -> dict[str, Any] | None:
+        """Is given every JSON object, innermost first, and keeps those that are no event."""
+        if "ph" not in found:
+            return found
+        category = found.get("cat")
+        if found["ph"] != "X" or category not in _WANTED:
+            return None
+        self.are_pytorchs = self.are_pytorchs or category in _ONLY_IN_PYTORCH
+        if category in _WORK:
+            self._add_work(found, _WORK[category])
+        elif category in _CALLS:
+            correlation = found["args"]["correlation"]
+            self._calls.append((*self._common(found), correlation, self._thread(found)))
+            self.are_pytorchs = True
+        elif category == "user_annotation" or found["name"].startswith(_STEP):
+            self._ranges.append((*self._common(found), self._thread(found)))
+            self.are_pytorchs = True
+        return None
+
+    def trace(self, document: Any) -> Trace:
+        devices = document.get("deviceProperties", []) if isinstance(document, dict) else []
+        gpus = {
+            each["id"]: Gpu(str(each["name"]), int(each.get("numSms", 0)) or None)
+            for each in devices
+        }
+        tables: list[Table] = [
+            np.array(rows, layout)
+            for rows, layout in ((self._work, WORK), (self._calls, CALL), (self._ranges, RANGE))
+        ]
+        return Trace("pytorch", self._names.texts(), tables[0], tables[1], tables[2], gpus)
+
+    def _add_work(self, event: dict[str, Any], kind: Kind) -> None:
+        details = event["args"]
+        place = details.get("correlation", 0), details["device"], details["stream"]
+        blocks = math.prod(map(int, details.get("grid", (0,))))
+        self._work.append((*self._common(event), *place, kind, blocks))
+        self.are_pytorchs = True
+
+    def _common(self, event: dict[str, Any]) -> tuple[int, int, int, int]:
+        """A file is one process: the `pid` of a kernel is its GPU."""
+        if self._origin_us is None:
+            self._origin_us = event["ts"]
+        start = round(1000 * (event["ts"] - self._origin_us))
+        end = start + round(1e3 * event["dur"])
+        return start, end, 0, self._names.number(str(event["name"]))
+
+    def _thread(self, event: dict[str, Any]) -> int:
+        return self._threads.setdefault(event["tid"], len(self._threads))

@@ -1,0 +1,156 @@
+"""A trace's diagnosis in words and tables, and as JSON."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from rich.table import Table
+from rich.text import Text
+
+from launchbench.analyse.trace.diagnosis import Diagnosis, Verdict
+from launchbench.analyse.trace.hazards import Hazards
+from launchbench.analyse.trace.idle import Cause
+from launchbench.analyse.trace.typical_step import TypicalStep
+from launchbench.analyse.trace.usage import Usage
+from launchbench.show.terminal import new_table, plain_console
+from launchbench.show.text import format_brief, printable, shortened
+
+CAUSES: dict[Cause, str] = {
+    "host": "waiting for the host",
+    "queued": "between queued kernels",
+    "sync": "synchronisation",
+    "unknown": "cause unknown",
+}
+_HEADINGS: dict[Cause, str] = {
+    "host": "idle: host",
+    "queued": "queued",
+    "sync": "sync",
+    "unknown": "unknown",
+}
+_VERDICTS: dict[Verdict, str] = {
+    "launch_bound": "launch_bound: the GPU mostly waits for launches.",
+    "gpu_bound": "gpu_bound: the GPU's own work sets the pace, so launches cost little.",
+    "mixed": "mixed: launches are a part of the time.",
+    "unknown": "unknown: the trace does not hold enough to judge.",
+}
+_MOST_RANGES, _MOST_STEPS, _MOST_KERNELS, _NAME_WIDTH = 12, 10, 5, 60
+
+
+def format_us(microseconds: float) -> str:
+    return format_brief(1e3 * microseconds) if microseconds else "0"
+
+
+def diagnosis_json(diagnosis: Diagnosis, file: Path, plots: list[Path]) -> str:
+    files = {"trace": str(file), "plots": [str(plot) for plot in plots]}
+    return json.dumps(files | asdict(diagnosis), indent=2)
+
+
+def print_diagnosis(diagnosis: Diagnosis) -> None:
+    console = plain_console()
+    console.print(
+        f"Kernels: {diagnosis.kernels:,}, busy for {format_us(diagnosis.kernel_busy_us)}. "
+        f"Launch calls: {diagnosis.launch_calls:,}. Graph launches: {diagnosis.graph_launches:,}.",
+        end="\n\n",
+    )
+    for table in _tables(diagnosis):
+        console.print(table)
+        console.print()
+    for line in _hazards(diagnosis.hazards):
+        console.print(printable(line))
+    for note in diagnosis.notes:
+        console.print(printable(note), style="yellow")
+    if diagnosis.step:
+        console.print(printable(f"{_step(diagnosis.step)} {_breakers(diagnosis.step)}".strip()))
+    console.print()
+    console.print(_VERDICTS[diagnosis.verdict], style="bold")
+    for line in prediction(diagnosis):
+        console.print(line)
+
+
+def prediction(diagnosis: Diagnosis) -> Iterator[str]:
+    if not (step := diagnosis.step) or diagnosis.speed_up is None:
+        return
+    low, high = map(format_us, step.graph_range_us)
+    yield (
+        f"A traced step takes {format_us(step.time_us)}. As a graph it should take "
+        f"{format_us(step.graph_us)} ({low} to {high})."
+    )
+    if diagnosis.unprofiled_step_us:
+        yield (
+            f"Against {format_us(diagnosis.unprofiled_step_us)} with no profiler, that is "
+            f"{diagnosis.speed_up:.2f}x as fast."
+        )
+    else:
+        yield (
+            f"That is at most {diagnosis.speed_up:.2f}x as fast: a profiler slows a launch-bound "
+            "step, often by up to 1.9x. Pass the time with no profiler as --step-us."
+        )
+
+
+def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
+    if diagnosis.gpus:
+        rows = [(f"{each.gpu} {each.name or ''}", each.usage) for each in diagnosis.gpus]
+        yield _usage_table("GPU", rows)
+    step = diagnosis.step
+    if others := [r for r in diagnosis.ranges if not step or r.name != step.range_name]:
+        shown = others[:_MOST_RANGES]
+        corner = "range" if shown == others else f"range: {len(shown)} of {len(others)}"
+        yield _usage_table(corner, [(f"{r.count:,} x {r.name}", r.usage) for r in shown])
+    if step:
+        steps = step.listed if step.count <= _MOST_STEPS else [step.median]
+        corner = "step" if step.count <= _MOST_STEPS else "the median step"
+        rows = [(f"{each.number + 1}: {format_us(each.time_us)}", each.usage) for each in steps]
+        yield _usage_table(corner, rows)
+
+
+def _usage_table(corner: str, rows: list[tuple[str, Usage]]) -> Table:
+    has_unknown = any(usage.idle_us["unknown"] for _, usage in rows)
+    causes = [cause for cause in CAUSES if cause != "unknown" or has_unknown]
+    headings = ["kernels", "busy", *map(_HEADINGS.__getitem__, causes)]
+    table = new_table(corner, [*headings, "in launch calls", "median queue wait"])
+    for name, usage in rows:
+        times = usage.busy_us, *map(usage.idle_us.__getitem__, causes), usage.launch_calls_us
+        wait = usage.median_queue_wait_us
+        table.add_row(
+            Text(shortened(name, _NAME_WIDTH, keep_end=True)),
+            f"{usage.kernels:,}",
+            *map(format_us, times),
+            "" if wait is None else format_us(wait),
+        )
+    return table
+
+
+def _step(step: TypicalStep) -> str:
+    source = "repeats in the sequence of launches"
+    if step.range_name is not None:
+        source = f"ranges '{shortened(step.range_name, _NAME_WIDTH)}'"
+    return f"Steps: {step.count:,}, from the {source}."
+
+
+def _breakers(step: TypicalStep) -> str:
+    words = []
+    if calls := ", ".join(f"{n} x {name}" for name, n in step.capture_breakers.items()):
+        words.append(f"These calls inside a step would break a capture: {calls}.")
+    if step.waits_at_end:
+        words.append("The host waits for the GPU after each step, and the prediction keeps that.")
+    return " ".join(words)
+
+
+def _hazards(hazards: Hazards) -> Iterator[str]:
+    if hazards.short_kernel_count:
+        yield f"Kernels shorter than their traced launch call: {hazards.short_kernel_count:,}."
+    for kernel in hazards.short_kernels[:_MOST_KERNELS]:
+        yield (
+            f"  {kernel.count:,} x {format_us(kernel.kernel_us)} after a call of "
+            f"{format_us(kernel.call_us)}: {shortened(kernel.name, _NAME_WIDTH)}"
+        )
+    if hazards.queue_stall_count:
+        yield (
+            f"Launches that stalled on a full queue: {hazards.queue_stall_count:,}, for "
+            f"{format_us(hazards.queue_stall_us)}. The host was far ahead of the GPU."
+        )
+    if hazards.first_launch_spike_count:
+        yield f"Slow first launches of a kernel: {hazards.first_launch_spike_count:,}."
+    for spike in hazards.first_launch_spikes[:_MOST_KERNELS]:
+        yield f"  {format_us(spike.call_us)}: {shortened(spike.name, _NAME_WIDTH)}"
