@@ -34,9 +34,8 @@ def idle_of(launches: Launches, rows: Ints) -> Idle:
     threads = launches.calls["thread"][call_of]
     if threads.size:  # After the last work, the GPU waits for the thread that sent it.
         threads = np.r_[threads, threads[-1]]
-    sync = _while_waiting(
-        launches, threads, np.r_[free_from, reach[-1]], np.r_[late_until, LATEST_NS]
-    )
+    until_sent = np.r_[np.minimum(late_until, launches.calls["start"][call_of]), LATEST_NS]
+    sync = _while_waiting(launches, threads, np.r_[free_from, reach[-1]], until_sent)
     queued = Intervals.covering(late_until, starts)
     return {"host": late - sync, "queued": queued, "sync": sync, "unknown": unknown}
 

@@ -1,0 +1,147 @@
+"""Finding the step, and predicting it as a graph."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from launchbench.analyse.trace.period import repeats
+from launchbench.errors import LaunchbenchError
+from made_up_traces import Program, diagnose, looping, short_kernels
+
+NO_FAVOURITES = np.empty(0, int)
+
+
+@given(
+    layer=st.lists(st.integers(0, 5), min_size=1, max_size=6),
+    layers=st.integers(1, 40),
+    steps=st.integers(3, 30),
+    set_up=st.lists(st.integers(10, 15), max_size=2),
+)
+def test_the_step_is_found_and_not_its_layers(layer, layers, steps, set_up):
+    step = [8, *layer * layers, 9]
+    starts, length = repeats(np.array(set_up + step * steps + [20]), NO_FAVOURITES)
+    assert length == len(step)
+    assert starts.tolist() == [len(set_up) + number * length for number in range(steps)]
+
+
+def test_odd_kernels_between_steps_belong_to_none():
+    step = [1, 2, 1, 3]
+    starts, length = repeats(np.array(step * 7 + [9] + step * 4 + [8, 8] + step * 5), NO_FAVOURITES)
+    assert (len(starts), length) == (16, 4)
+
+
+def test_a_sequence_without_order_has_no_step():
+    assert repeats(np.random.default_rng(1).integers(0, 50, 2000), NO_FAVOURITES) is None
+
+
+def test_a_wait_marks_the_step_of_a_single_kernel():
+    def step(program):
+        for _ in range(7):
+            program.launch()
+        program.wait()
+
+    found = diagnose(looping(step, 9, marked=None)).step
+    assert (found.range_name, found.count, found.median.usage.kernels) == (None, 9, 7)
+    assert (found.waits_at_end, found.capture_breakers) == (True, {})
+
+
+def test_the_step_is_the_range_between_an_epoch_and_a_layer():
+    program = Program()
+    for epoch in range(3):
+        with program.range("epoch"):
+            for number in range(4):
+                with program.range(f"batch {4 * epoch + number}"):
+                    for _ in range(3):
+                        with program.range("layer"):
+                            short_kernels(program, 3)
+                    program.launch("loss")
+    assert (diagnose(program).step.range_name, diagnose(program).step.count) == ("batch N", 12)
+    assert diagnose(program, step_range="layer").step.count == 36
+    with pytest.raises(LaunchbenchError, match="no range is called 'nope'; the trace has 'layer'"):
+        diagnose(program, step_range="nope")
+
+
+def test_a_step_holds_what_another_thread_launches_in_it():
+    def step(program):
+        program.thread = 2
+        short_kernels(program, 4)
+        program.thread = 1
+        short_kernels(program, 3)
+
+    found = diagnose(looping(step, marked="ProfilerStep#1"))
+    assert (found.step.median.usage.kernels, found.ranges[0].usage.kernels) == (7, 35)
+
+
+def test_a_graph_takes_its_nodes_times_and_one_launch():
+    found = diagnose(looping(short_kernels))
+    assert (found.verdict, found.predicted_graph_step_us) == ("launch_bound", 10 * 1.0 + 1)
+    assert (found.speed_up, found.speed_up_is_upper_bound) == (pytest.approx(100 / 11), True)
+
+
+@pytest.mark.parametrize(
+    ("step_us", "verdict"), [(55, "launch_bound"), (13, "mixed"), (12, "gpu_bound")]
+)
+def test_the_unprofiled_time_sets_the_gain_and_the_verdict(step_us, verdict):
+    found = diagnose(looping(short_kernels), unprofiled_us=step_us)
+    assert (found.speed_up, found.speed_up_is_upper_bound) == (step_us / 11, False)
+    assert found.verdict == verdict
+
+
+def test_waits_stay_in_the_prediction_and_those_inside_would_break_a_capture():
+    def step(program):
+        short_kernels(program)
+        program.wait("cudaMemcpy_v3020")
+        program.wait()
+        program.call("cudaMalloc_v3020")
+        short_kernels(program)
+        program.wait("cudaDeviceSynchronize")
+
+    found = diagnose(looping(step)).step
+    assert found.graph_us == 20 + 6 + 6
+    assert found.capture_breakers == {"cudaMemcpy": 1, "cudaStreamSynchronize": 1, "cudaMalloc": 1}
+
+
+@pytest.mark.parametrize("marked", ["step", None])
+def test_the_hosts_own_work_is_no_launch_cost(marked):
+    def step(program):
+        short_kernels(program)
+        program.wait()
+        program.think(5 * 10**6)
+
+    found = diagnose(looping(step, marked=marked))
+    assert (found.verdict, found.predicted_graph_step_us) == ("mixed", pytest.approx(5016, abs=7))
+
+
+def test_queued_work_that_something_else_holds_up_stays_as_late():
+    def step(program):
+        program.launch("exchange", 10_200, held=499_000)
+        program.launch("compute", 10_200)
+
+    found = diagnose(looping(step, 20))
+    assert (found.verdict, found.step.held_us, found.step.graph_us) == ("gpu_bound", 500, 521)
+
+
+@pytest.mark.parametrize(("blocks", "branches_us"), [(1, 4), (50, 6), (100, 12)])
+def test_branches_run_side_by_side_where_the_gpu_has_room(blocks, branches_us):
+    def step(program):
+        program.launch("fork")
+        for stream in 2, 3, 4:
+            program.call("cudaStreamWaitEvent")
+            for _ in range(4):
+                program.launch(stream=stream, blocks=blocks)
+        program.call("cudaStreamWaitEvent")
+        program.launch("join")
+
+    predicted = diagnose(looping(step)).predicted_graph_step_us
+    ends_us = 2 if blocks == 1 else 0.02
+    assert predicted == pytest.approx(branches_us + ends_us + 1)
+
+
+@pytest.mark.parametrize(("ns", "verdict"), [(1200, "launch_bound"), (90_000, "gpu_bound")])
+def test_with_no_step_there_is_a_verdict_and_no_prediction(ns, verdict):
+    program = Program()
+    for number in range(30):
+        program.launch(f"k{number}", ns)
+    found = diagnose(program)
+    assert (found.verdict, found.predicted_graph_step_us) == (verdict, None)
