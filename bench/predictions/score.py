@@ -16,14 +16,14 @@ def workloads(folder: Path) -> Iterator[tuple[str, Path, str | None, float, floa
     """Each one's name, trace and range, and its eager and graph step in us."""
     for kind in "cuda", "pytorch":
         for name, times in json.loads((folder / f"{kind}.json").read_text())["workloads"].items():
-            trace, marked = folder / "cuda" / "report.nsys-rep", name
+            trace, marked = next(folder.glob("cuda/report.*")), name
             if kind == "pytorch":
                 trace, marked = next((folder / kind).glob(f"{name}.*")), None
             yield name, trace, marked, times["eager_step_us"], times["graph_step_us"]
     text = (folder / "decoder.txt").read_text()
     steps = int(re.findall(r"(\d+) steps", text)[0])
     eager, replayed, *_ = (1e3 * float(ms) / steps for ms in re.findall(r"([\d.]+) ms", text))
-    yield "decoder", folder / "decoder" / "report.nsys-rep", None, eager, replayed
+    yield "decoder", next(folder.glob("decoder/report.*")), None, eager, replayed
 
 
 def main() -> None:

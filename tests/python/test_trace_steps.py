@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from launchbench.analyse.trace.diagnosis import examine
 from launchbench.analyse.trace.period import repeats
 from launchbench.errors import LaunchbenchError
-from made_up_traces import Program, diagnose, looping, short_kernels
+from launchbench.read.traces import read_trace
+from made_up_traces import CALIBRATION, KERNELS, Program, as_sqlite, diagnose, looping, short_kernels
 
 NO_FAVOURITES = np.empty(0, int)
 
@@ -77,6 +79,16 @@ def test_a_graph_takes_its_nodes_times_and_one_launch():
     found = diagnose(looping(short_kernels))
     assert (found.verdict, found.predicted_graph_step_us) == ("launch_bound", 10 * 1.0 + 1)
     assert (found.speed_up, found.speed_up_is_upper_bound) == (pytest.approx(100 / 11), True)
+
+
+def test_the_edges_of_a_fill_cost_as_much_as_between_queued_launches():
+    fourth = "rowid % 10 = 4"
+    as_fills = (
+        f"CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET AS SELECT * FROM {KERNELS} WHERE {fourth};"
+        f"DELETE FROM {KERNELS} WHERE {fourth}"
+    )
+    found = examine(read_trace(as_sqlite(looping(short_kernels), then=as_fills)), CALIBRATION)
+    assert found.diagnosis.predicted_graph_step_us == 10 * 1.0 + 1 + 2
 
 
 @pytest.mark.parametrize(

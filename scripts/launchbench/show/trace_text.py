@@ -83,8 +83,8 @@ def prediction(diagnosis: Diagnosis) -> Iterator[str]:
         )
     else:
         yield (
-            f"That is at most {diagnosis.speed_up:.2f}x as fast: a profiler slows a launch-bound "
-            "step, often by up to 1.9x. Pass the time with no profiler as --step-us."
+            f"That is at most {diagnosis.speed_up:.2f}x as fast: an upper bound, as a profiler can "
+            "slow a step by 1.9x or more. Pass the time with no profiler as --step-us."
         )
 
 

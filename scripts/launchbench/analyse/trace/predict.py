@@ -37,9 +37,12 @@ def predict(
     overlap = busy.total / max(int(traced.sum()), 1)  # Below 1 where work ran side by side.
     was_ahead = np.median(work["start"] - launches.calls["end"][call_of]) > _WELL_AHEAD_NS
     stream_waits = calls.inside[launches.roles[calls.inside] == Role.STREAM_WAIT]
+    # Only from kernel to kernel is a graph's edge shorter than the gap between queued launches.
+    is_transfer = np.isin(work["kind"], (Kind.COPY, Kind.SET))
+    edges_ns = calibration.launch_ns * np.r_[False, is_transfer[1:] | is_transfer[:-1]]
 
     def as_nodes(node_ns: float) -> NDArray[np.float64]:
-        node = np.maximum(traced + node_ns, calibration.shortest_node_ns)
+        node = np.maximum(traced + node_ns, calibration.shortest_node_ns) + edges_ns
         return np.asarray(np.where(work["kind"] == Kind.GRAPH, traced, node), np.float64)
 
     def as_traced(node_ns: float) -> float:

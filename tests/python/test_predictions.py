@@ -1,0 +1,59 @@
+"""Predictions from real H100 traces, against the graph times that were measured with them."""
+
+import json
+import re
+import sys
+import tarfile
+from pathlib import Path
+from statistics import median
+
+import pytest
+
+from launchbench.analyse.trace.diagnosis import examine
+from launchbench.read.calibration import REFERENCE, read_calibration
+from launchbench.read.traces import read_trace
+from support import ROOT, execute
+
+ARCHIVE = ROOT / "tests" / "data" / "workloads.tar.xz"
+RECORDED = ROOT / "results" / "h100" / "profile"
+
+
+@pytest.fixture(scope="module")
+def workloads(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workloads")
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def test_the_default_calibration_is_the_recorded_one(workloads):
+    recorded = read_calibration(RECORDED)
+    assert read_calibration(REFERENCE) == recorded == read_calibration(workloads / "suites")
+
+
+def test_our_workloads_are_predicted_as_the_docs_say(workloads):
+    table = execute([sys.executable, ROOT / "bench" / "predictions" / "score.py", workloads]).stdout
+    errors = [abs(float(error)) for error in re.findall(r"([-+][\d.]+)% \|", table)]
+    assert (len(errors), max(errors) <= 20, median(errors) <= 10) == (11, True, True), table
+    docs = (ROOT / "docs" / "results.md").read_text()
+    assert [row for row in table.splitlines() if row.endswith("% |") and row not in docs] == []
+
+
+def test_other_workloads_are_predicted_within_a_fifth(test_data):
+    folder, verdicts = test_data / "traces", {}
+    for name, times in json.loads((folder / "step_times.json").read_text())["workloads"].items():
+        found = examine(read_trace(folder / f"{name}.json.gz"), read_calibration(None)).diagnosis
+        assert found.predicted_graph_step_us == pytest.approx(times["graph_step_us"], rel=0.2)
+        verdicts[name] = found.verdict
+    assert verdicts == {
+        "mlp_small": "launch_bound",
+        "resnet18_b1": "launch_bound",
+        "mlp_large": "gpu_bound",
+    }
+
+
+def test_the_traces_hold_no_environment_host_name_or_path(workloads):
+    private = re.compile(rb"PATH=|host_?name|SYSTEM_ENV|_CAPTURE|/(tmp|opt|usr|home|root)/", re.I)
+    files = list(filter(Path.is_file, workloads.rglob("*")))
+    assert len(files) == 11
+    assert [file.name for file in files if private.search(file.read_bytes())] == []
