@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,16 @@ def test_any_few_of_a_studys_cases_can_be_shown(reference, suite, random, count)
     assert suite in drawn
     for figure in drawn.values():
         figure.draw_without_rendering()
+
+
+def test_a_bars_interval_and_verdict_stay_inside_its_panel():
+    findings = analyse(read_results(REFERENCE))
+    for _, figure in islice(figures(findings), 2):
+        figure.draw_without_rendering()
+        assert all(axes.texts for axes in figure.axes)
+        assert [
+            label.get_text()
+            for axes in figure.axes
+            for label in axes.texts
+            if label.get_window_extent().x1 > axes.get_window_extent().x1
+        ] == []

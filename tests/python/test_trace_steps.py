@@ -9,7 +9,15 @@ from launchbench.analyse.trace.diagnosis import examine
 from launchbench.analyse.trace.period import repeats
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces import read_trace
-from made_up_traces import CALIBRATION, KERNELS, Program, as_sqlite, diagnose, looping, short_kernels
+from made_up_traces import (
+    CALIBRATION,
+    KERNELS,
+    Program,
+    as_sqlite,
+    diagnose,
+    looping,
+    short_kernels,
+)
 
 NO_FAVOURITES = np.empty(0, int)
 

@@ -13,7 +13,7 @@ from launchbench.analyse.summary import BASELINE, Summary
 from launchbench.show.colours import colour_of
 from launchbench.show.text import format_judged, format_ns, shortened
 
-_ROOM_FOR_LABELS = 2.0
+_ROOM_FOR_LABELS = 2.5
 
 
 def name_labels(names: Sequence[str], width: int) -> list[str]:

@@ -98,5 +98,8 @@ def _figure(findings: Findings, title: str, panels: list[Panel]) -> Figure:
     )
     for place, panel in enumerate(panels, start=1):
         cases = [findings.cases.get(CaseName(panel.suite, path, panel.kernel)) for path in paths]
-        draw_bars(figure.add_subplot(rows, columns, place), panel.title, paths, cases)
+        axes = figure.add_subplot(rows, columns, place)
+        draw_bars(axes, panel.title, paths, cases)
+        # A row's names stand once, which leaves its bars' labels more room.
+        axes.tick_params(labelleft=(place - 1) % columns == 0)
     return figure
