@@ -75,7 +75,8 @@ def record(how: Recording, command: list[str], folder: Path, *, is_ours: bool = 
     if not report.exists() and (raw := report.with_suffix(".qdstrm")).exists():
         raise LaunchbenchError(f"nsys could not import its capture, {raw}; {_NEEDS_LIBRARIES}")
     if status != 0 and report.exists():
-        ending = f"by signal {status - 128}" if status > 128 else f"with status {status}"
+        is_signal = status - 128 in signal.valid_signals()
+        ending = f"by signal {status - 128}" if is_signal else f"with status {status}"
         raise LaunchbenchError(
             f"{command[0]} ended {ending}; `launchbench trace {report}` reads what was recorded",
             ExitStatus.INTERRUPTED if status == ExitStatus.INTERRUPTED else ExitStatus.BAD_INPUT,

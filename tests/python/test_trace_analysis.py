@@ -57,6 +57,15 @@ def test_a_host_that_is_only_just_too_slow_is_still_the_cause():
     assert diagnose(program).gpus[0].usage.idle_us["host"] == pytest.approx(49 * 1.5)
 
 
+def test_one_call_that_returns_long_after_its_kernel_began_changes_no_cause():
+    program = looping(lambda each: short_kernels(each, 1), 1)
+    start, end, *rest = program.calls[0]
+    program.calls[0] = start, end + 10**6, *rest
+    program.think(10**6)
+    short_kernels(program, 3)
+    assert diagnose(program).gpus[0].usage.idle_us["queued"] == 0
+
+
 def test_a_full_stream_has_only_gaps_between_queued_kernels():
     found = diagnose(looping(lambda program: program.launch(ns=100_000), 20))
     assert found.gpus[0].usage.idle_us == {"host": 0, "queued": 19, "sync": 0, "unknown": 0}

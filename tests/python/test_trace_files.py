@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+import os
 import sqlite3
 from dataclasses import asdict
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_a_calibration_and_an_unprofiled_time_can_be_given():
 
 
 @pytest.mark.parametrize(
-    "change", [{"launchbench_calibration": 2}, {"wait_ns": -1}, {"node_ns": "1"}]
+    "change", [{"launchbench_calibration": 2}, {"wait_ns": -1}, {"node_ns": "1"}, {"node_ns": 900}]
 )
 def test_a_bad_calibration_is_refused(change):
     content = json.loads(write_calibration(CALIBRATION, Path()).read_text())
@@ -108,6 +109,26 @@ def test_an_unfinished_record_is_left_out_and_said():
     assert (found["kernels"], found["notes"][0][-12:]) == (49, "left out: 1.")
 
 
+def test_one_odd_record_does_not_spoil_the_rest():
+    events = [event | {"ts": round(event["ts"]) + 1.7e15} for event in events_of(PROGRAM)]
+    unfinished, no_arguments = events[-1] | {"ts": 0}, events[0] | {"args": {}}
+    text = json.dumps({"traceEvents": [unfinished, no_arguments, *events]})
+    found = findings(saved(text.encode().replace(b"k3", b"k\xe9")))
+    assert (found["kernels"], found["verdict"]) == (50, "launch_bound")
+    found = findings(
+        as_sqlite(PROGRAM, then=f"UPDATE {CALLS} SET globalTid = NULL WHERE rowid = 1")
+    )
+    assert (found["kernels"], found["unmatched_kernels"]) == (50, 1)
+
+
+def test_a_pipe_is_refused_as_such():
+    ends = os.pipe()
+    with pytest.raises(LaunchbenchError, match="is a pipe"):
+        read_trace(Path(f"/dev/fd/{ends[0]}"))
+    for end in ends:
+        os.close(end)
+
+
 def halved(file):
     return saved(file.read_bytes()[: file.stat().st_size // 2], file.name)
 
@@ -116,6 +137,12 @@ def other_database():
     with contextlib.closing(sqlite3.connect("other.db")) as database:
         database.execute("CREATE TABLE orders (id)")
     return "other.db"
+
+
+def with_a_log():
+    file = as_sqlite(PROGRAM)
+    saved(b"rows not yet written back", f"{file}-wal")
+    return file
 
 
 def spoiled(statement):
@@ -131,7 +158,10 @@ def spoiled(statement):
         (lambda: halved(as_pytorch(PROGRAM)), "cut off"),
         (lambda: halved(as_pytorch(PROGRAM, "t.gz")), "cut off"),
         (lambda: halved(as_sqlite(PROGRAM)), "cut off"),
-        (lambda: saved(b"\x89PNG\r\n\x1a\n\xff\xfe"), "neither JSON text nor SQLite"),
+        (lambda: saved(b"\x89PNG\r\n\x1a\n\xff\xfe"), "neither JSON nor SQLite"),
+        (lambda: saved(as_sqlite(PROGRAM).read_bytes()[:-9]), "cut off"),
+        (lambda: saved(gzip.compress(as_sqlite(PROGRAM).read_bytes())), "unzip it first"),
+        (with_a_log, "a part of it is in trace.sqlite-wal"),
         (lambda: saved(b"[" * 100_000), "nested deeper"),
         (lambda: saved({"benchmarks": []}), "benchmark results, not a PyTorch"),
         (lambda: saved({"traceEvents": [{"ph": "X", "cat": "v8"}]}), "another tool's JSON"),

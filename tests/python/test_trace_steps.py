@@ -67,9 +67,19 @@ def test_the_step_is_the_range_between_an_epoch_and_a_layer():
                             short_kernels(program, 3)
                     program.launch("loss")
     assert (diagnose(program).step.range_name, diagnose(program).step.count) == ("batch N", 12)
-    assert diagnose(program, step_range="layer").step.count == 36
+    for name, count in ("layer", 36), ("batch", 12), ("batch 3", 12):
+        assert diagnose(program, step_range=name).step.count == count
     with pytest.raises(LaunchbenchError, match="no range is called 'nope'; the trace has 'layer'"):
         diagnose(program, step_range="nope")
+
+
+def test_pytorchs_own_range_for_the_optimiser_is_no_step():
+    def step(program):
+        program.launch("forward")
+        with program.range("Optimizer.step#Adam.step"):
+            short_kernels(program)
+
+    assert diagnose(looping(step, marked=None)).step.median.usage.kernels == 11
 
 
 def test_a_step_holds_what_another_thread_launches_in_it():
@@ -122,17 +132,6 @@ def test_waits_stay_in_the_prediction_and_those_inside_would_break_a_capture():
     assert found.capture_breakers == {"cudaMemcpy": 1, "cudaStreamSynchronize": 1, "cudaMalloc": 1}
 
 
-@pytest.mark.parametrize("marked", ["step", None])
-def test_the_hosts_own_work_is_no_launch_cost(marked):
-    def step(program):
-        short_kernels(program)
-        program.wait()
-        program.think(5 * 10**6)
-
-    found = diagnose(looping(step, marked=marked))
-    assert (found.verdict, found.predicted_graph_step_us) == ("mixed", pytest.approx(5016, abs=7))
-
-
 def test_queued_work_that_something_else_holds_up_stays_as_late():
     def step(program):
         program.launch("exchange", 10_200, held=499_000)
@@ -153,9 +152,10 @@ def test_branches_run_side_by_side_where_the_gpu_has_room(blocks, branches_us):
         program.call("cudaStreamWaitEvent")
         program.launch("join")
 
-    predicted = diagnose(looping(step)).predicted_graph_step_us
+    found = diagnose(looping(step))
     ends_us = 2 if blocks == 1 else 0.02
-    assert predicted == pytest.approx(branches_us + ends_us + 1)
+    assert found.predicted_graph_step_us == pytest.approx(branches_us + ends_us + 1)
+    assert f"add up to {14 - branches_us - ends_us:.0f} us" in found.notes[0]
 
 
 @pytest.mark.parametrize(("ns", "verdict"), [(1200, "launch_bound"), (90_000, "gpu_bound")])

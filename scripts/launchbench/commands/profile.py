@@ -1,5 +1,6 @@
 """launchbench profile"""
 
+import shutil
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,6 +34,8 @@ _WITH_A_GATE = "--without=device,arguments,geometry,graph_life,contention,tail,s
 
 class ProfileCommand(TyperCommand):
     """Keeps what follows `--` apart, which Typer would mix with FILTER."""
+
+    allow_extra_args = True
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if "--" in args:
@@ -70,6 +73,8 @@ def profile(
 ) -> None:
     """Record our suites, or any COMMAND, under Nsight Systems, and say what was found."""
     command: list[str] | None = context.meta.get(_COMMAND)
+    if context.args or (case_filter and "/" in case_filter and shutil.which(case_filter)):
+        raise LaunchbenchError("put -- before a command: launchbench profile -- COMMAND...")
     if command is not None and (not command or case_filter is not None or device):
         raise LaunchbenchError("give a command after --, and with it no FILTER and no --device")
     if command is None and (step_range or step_us or calibration_file):

@@ -38,6 +38,8 @@ def read_calibration(place: Path | None) -> Calibration:
         lowest = -_LARGEST if name.startswith("node_") else 0
         if not isinstance(value, int | float) or not lowest <= value <= _LARGEST:
             raise LaunchbenchError(f"{file} has no usable {name}")
+    if not content["node_low_ns"] <= content["node_ns"] <= content["node_high_ns"]:
+        raise LaunchbenchError(f"{file} has no usable node_ns: it lies outside its low and high")
     return Calibration(str(content.get("gpu_name")), *(content[name] for name in figures))
 
 

@@ -30,8 +30,8 @@ _HEADINGS: dict[Cause, str] = {
 }
 _VERDICTS: dict[Verdict, str] = {
     "launch_bound": "launch_bound: the GPU mostly waits for launches.",
-    "gpu_bound": "gpu_bound: the GPU's own work sets the pace, so launches cost little.",
-    "mixed": "mixed: launches are a part of the time.",
+    "gpu_bound": "gpu_bound: the GPU sets the pace, so launches cost little.",
+    "mixed": "mixed: neither launches nor the GPU alone set the pace.",
     "unknown": "unknown: the trace does not hold enough to judge.",
 }
 _MOST_RANGES, _MOST_STEPS, _MOST_KERNELS, _NAME_WIDTH = 12, 10, 5, 60
@@ -76,7 +76,9 @@ def prediction(diagnosis: Diagnosis) -> Iterator[str]:
         f"A traced step takes {format_us(step.time_us)}. As a graph it should take "
         f"{format_us(step.graph_us)} ({low} to {high})."
     )
-    if diagnosis.unprofiled_step_us:
+    if (diagnosis.unprofiled_step_us or 0) > step.time_us:
+        yield f"That is {diagnosis.speed_up:.2f}x as fast."
+    elif diagnosis.unprofiled_step_us:
         yield (
             f"Against {format_us(diagnosis.unprofiled_step_us)} with no profiler, that is "
             f"{diagnosis.speed_up:.2f}x as fast."

@@ -7,7 +7,8 @@ import numpy as np
 
 from launchbench.analyse.trace.hazards import Hazards, find_hazards
 from launchbench.analyse.trace.intervals import Intervals
-from launchbench.analyse.trace.launches import Launches, Role, join
+from launchbench.analyse.trace.launches import Role, join
+from launchbench.analyse.trace.notes import FEWEST_KERNELS, about_the_record, about_the_step
 from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, ranges_by_name
 from launchbench.analyse.trace.steps import Steps, busiest_lane, find_steps
 from launchbench.analyse.trace.typical_step import TypicalStep, describe_steps
@@ -18,12 +19,10 @@ from launchbench.read.traces.model import Kind, Table, Trace
 Verdict = Literal["launch_bound", "gpu_bound", "mixed", "unknown"]
 
 MOST_RANGES = 500
-_FEWEST_KERNELS = 3
 _GPU_BOUND = 0.9
 # A profiler can make a step take nearly twice as long, so a traced step must show more.
 _LAUNCH_BOUND_TRACED, _LAUNCH_BOUND_UNPROFILED = 0.5, 0.25
 _PAUSE_NS = 1_000_000
-_FEW_KERNELS_FOR_A_GRAPH = 4
 
 
 @dataclass(frozen=True)
@@ -79,20 +78,24 @@ def examine(
     ledger, ranges = Ledger(launches), ranges_by_name(trace)
     kernels = int(launches.is_kernel.sum())
     unmatched = int((launches.is_kernel & (launches.call_of < 0)).sum())
-    can_judge = kernels >= _FEWEST_KERNELS and unmatched <= kernels / 2
-    steps = find_steps(launches, ranges, step_range) if can_judge else None
+    graphs = int((trace.work["kind"] == Kind.GRAPH).sum())
+    has_enough = kernels + graphs >= FEWEST_KERNELS and unmatched <= kernels / 2
+    steps = find_steps(launches, ranges, step_range) if has_enough or step_range else None
     step = describe_steps(ledger, steps, calibration) if steps else None
     gpus = [
         GpuUsage(gpu, trace.gpus[gpu].name if gpu in trace.gpus else None, ledger.of_gpu(gpu))
         for gpu in ledger.work_by_gpu
     ]
     range_usages = _range_usages(ledger, ranges, steps.range_name if steps else None)
-    notes = trace.notes + _gaps_in_the_record(launches, kernels, unmatched)
-    if can_judge:
-        notes += _doubts(step, gpus, calibration)
+    notes = [*trace.notes, *about_the_record(kernels, unmatched, graphs)]
+    if has_enough:
+        notes += about_the_step(
+            step, {gpu.gpu: gpu.name for gpu in gpus}, calibration, unprofiled_us
+        )
     if len(range_usages) > MOST_RANGES:
         notes.append(f"Of {len(range_usages):,} range names, the first {MOST_RANGES} are listed.")
-    step_us = unprofiled_us or (step.time_us if step else 0)
+    # What a step takes beyond its traced time is no launch cost.
+    step_us = min(unprofiled_us or step.time_us, step.time_us) if step else 0
     diagnosis = Diagnosis(
         trace.source,
         kernels,
@@ -100,7 +103,7 @@ def examine(
         int((launches.roles == Role.GRAPH_LAUNCH).sum()),
         round(sum(gpu.usage.kernel_busy_us for gpu in gpus), 3),
         int((launches.roles == Role.LAUNCH).sum()),
-        _verdict(ledger, step, unprofiled_us, calibration) if can_judge else "unknown",
+        _verdict(ledger, step, unprofiled_us, calibration) if has_enough and kernels else "unknown",
         step.graph_us if step else None,
         step_us / step.graph_us if step and step.graph_us else None,
         unprofiled_us is None,
@@ -134,7 +137,7 @@ def _verdict(
     ledger: Ledger, step: TypicalStep | None, unprofiled_us: float | None, calibration: Calibration
 ) -> Verdict:
     if step:
-        time_us = unprofiled_us or step.time_us
+        time_us = min(unprofiled_us or step.time_us, step.time_us)
         needed_us, pause_us = step.graph_us - step.host_work_us, step.host_work_us
     else:
         launches = ledger.launches
@@ -150,53 +153,7 @@ def _verdict(
         time_us = usage.busy_us + sum(usage.idle_us.values())
     if needed_us >= _GPU_BOUND * time_us:
         return "gpu_bound"
+    if step and step.is_a_graph:
+        return "mixed"
     enough = _LAUNCH_BOUND_UNPROFILED if unprofiled_us else _LAUNCH_BOUND_TRACED
     return "launch_bound" if time_us - needed_us - pause_us >= enough * time_us else "mixed"
-
-
-def _gaps_in_the_record(launches: Launches, kernels: int, unmatched: int) -> list[str]:
-    notes = []
-    if not kernels:
-        notes.append("The trace has no kernel records, so nothing can be said about launches.")
-    elif kernels < _FEWEST_KERNELS:
-        notes.append("The trace has too few kernels for a verdict.")
-    if whole := int((launches.work["kind"] == Kind.GRAPH).sum()):
-        notes.append(
-            f"Graphs traced whole: {whole:,}. They count as busy time, and their kernels are not "
-            "seen; `profile --graph-trace node` records them, at a cost."
-        )
-    if unmatched:
-        notes.append(
-            f"Kernels with no launch call in the trace: {unmatched:,}. They belong to no range or "
-            "step, and the idle time before them has no known cause."
-        )
-    return notes
-
-
-def _doubts(step: TypicalStep | None, gpus: list[GpuUsage], calibration: Calibration) -> list[str]:
-    if step is None:
-        return ["No repeating step was found; mark one with a range, and name it with --step."]
-    notes = []
-    name = next(each.name for each in gpus if each.gpu == step.gpu)
-    if name != calibration.gpu_name:
-        notes.append(
-            f"The calibration is from {calibration.gpu_name}, and the trace from "
-            f"{name or 'an unnamed GPU'}; `launchbench profile` measures one for --calibration."
-        )
-    if len(gpus) > 1:
-        notes.append(f"The step is GPU {step.gpu}'s. Other GPUs are taken to stay as they are.")
-    if step.is_a_graph:
-        notes.append("The step is a graph already.")
-    elif step.median.usage.kernels < _FEW_KERNELS_FOR_A_GRAPH:
-        notes.append("Steps this short gain more when several share a graph.")
-    if step.host_work_us:
-        notes.append(
-            f"The prediction keeps {step.host_work_us:,.0f} us a step that the host spends in long "
-            "stretches with no CUDA call, taken to be its own work."
-        )
-    if step.held_us:
-        notes.append(
-            f"The prediction keeps {step.held_us:,.0f} us a step in which queued work waited for "
-            "something outside the trace, such as another GPU or process."
-        )
-    return notes

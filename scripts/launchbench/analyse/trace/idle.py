@@ -13,6 +13,7 @@ Idle = dict[Cause, Intervals]
 
 # Work takes no longer than this to reach an idle GPU. Beyond it, something else held the work.
 _LONGEST_LATENCY_NS = 10_000
+_SLOW_CALL_TIMES_USUAL = 10
 
 
 def idle_of(launches: Launches, rows: Ints) -> Idle:
@@ -26,7 +27,7 @@ def idle_of(launches: Launches, rows: Ints) -> Idle:
     free_from, starts, call_of = free_from[known], starts[known], call_of[known]
 
     ready = launches.calls["end"][call_of]
-    ready = ready + _latency(starts - ready)
+    ready = ready + _latency(starts - ready, ready - launches.calls["start"][call_of])
     late_until = np.where(starts - ready <= _LONGEST_LATENCY_NS, starts, ready)
     late_until = np.where(ready > free_from, late_until, free_from)
     late = Intervals.covering(np.r_[free_from, reach[-1]], np.r_[late_until, LATEST_NS])
@@ -40,9 +41,13 @@ def idle_of(launches: Launches, rows: Ints) -> Idle:
     return {"host": late - sync, "queued": queued, "sync": sync, "unknown": unknown}
 
 
-def _latency(delays: Ints) -> int:
+def _latency(delays: Ints, call_times: Ints) -> int:
     """From a call's return to its work's start, on an idle GPU. It absorbs the clocks' offset."""
-    return min(int(np.percentile(delays, 10)), _LONGEST_LATENCY_NS) if delays.size else 0
+    if not delays.size:
+        return 0
+    # A slow call can return long after its work began.
+    is_usual = call_times <= _SLOW_CALL_TIMES_USUAL * np.median(call_times)
+    return min(int(np.percentile(delays[is_usual], 10)), _LONGEST_LATENCY_NS)
 
 
 def _while_waiting(launches: Launches, threads: Ints, starts: Ints, ends: Ints) -> Intervals:

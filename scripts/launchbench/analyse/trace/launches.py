@@ -8,7 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from launchbench.analyse.trace.intervals import groups
-from launchbench.read.traces.model import Ints, Kind, Mask, Table, Trace
+from launchbench.read.traces.model import PAGEABLE_READ, Ints, Kind, Mask, Table, Trace
 
 
 class Role(IntEnum):
@@ -22,6 +22,7 @@ class Role(IntEnum):
     STREAM_WAIT = 5
 
 
+LAUNCHES = Role.LAUNCH, Role.GRAPH_LAUNCH
 _ROLES = {
     Role.LAUNCH: r"Launch(Kernel|CooperativeKernel|Grid)\w*|Launch",
     Role.GRAPH_LAUNCH: r"GraphLaunch",
@@ -63,7 +64,7 @@ class Launches:
 
     @property
     def is_launch(self) -> Mask:
-        return np.isin(self.roles, (Role.LAUNCH, Role.GRAPH_LAUNCH))
+        return np.isin(self.roles, LAUNCHES)
 
     def first_call_from(self, time: int) -> int:
         # NumPy would copy the column to search it.
@@ -78,9 +79,13 @@ class Launches:
 def join(trace: Trace) -> Launches:
     names, which = np.unique(trace.calls["name"], return_inverse=True)
     roles = np.array([role_of(trace.name(name)) for name in names], np.int64)[which]
+    matched = _match(trace.work, trace.calls)
+    # Whatever its call is named, such a copy is over when that returns.
+    reads = [number for number, name in trace.names.items() if name == PAGEABLE_READ]
+    roles[matched[np.isin(trace.work["name"], reads) & (matched >= 0)]] = Role.WAIT
     outer = _outermost(trace.calls, roles)
     # The appended -1 is where "no call" points.
-    call_of = np.r_[outer, -1][_match(trace.work, trace.calls)]
+    call_of = np.r_[outer, -1][matched]
     is_outer = outer == np.arange(len(outer))
     new_row = np.r_[np.cumsum(is_outer) - 1, -1]
     return Launches(trace, trace.calls[is_outer], roles[is_outer], new_row[call_of])

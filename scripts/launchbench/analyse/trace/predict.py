@@ -24,6 +24,8 @@ class Prediction:
     high_ns: float
     host_ns: float
     """The part of `ns` that the host's own work adds."""
+    overlap_ns: float
+    """What `ns` saves by running branches side by side that were not traced so."""
 
 
 def predict(
@@ -58,7 +60,8 @@ def predict(
 
     between_ns = calibration.wait_ns if calls.waits_at_end else calibration.launch_ns
     kept_ns = calibration.wait_ns * calls.waits_inside + between_ns + held_ns
-    gpu_ns = as_branches(calibration.node_ns) + kept_ns
+    branches_ns = as_branches(calibration.node_ns)
+    gpu_ns = branches_ns + kept_ns
     # A host that never waits does its own work while the graph runs.
     host_ns = max(calls.pauses.total - gpu_ns, 0)
     if calls.waits_at_end or calls.waits_inside:
@@ -68,6 +71,7 @@ def predict(
         as_branches(calibration.node_low_ns) * (1 - _KERNEL_DRIFT),
         (as_traced(calibration.node_high_ns) + kept_ns + host_ns) * (1 + _KERNEL_DRIFT),
         host_ns,
+        as_traced(calibration.node_ns) - branches_ns,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from launchbench.analyse.trace.intervals import expand, groups
 from launchbench.analyse.trace.launches import Launches
+from launchbench.errors import LaunchbenchError
 from launchbench.read.traces.model import LATEST_NS, Ints, Table, Trace
 
 PROFILER_STEP = "ProfilerStep#N"
@@ -46,6 +47,16 @@ def ranges_by_name(trace: Trace) -> dict[str, Table]:
     return {
         name: trace.ranges[np.sort(np.concatenate(rows))] for name, rows in rows_by_name.items()
     }
+
+
+def listed_name(ranges: dict[str, Table], typed: str) -> str:
+    """A numbered range also goes by any of its numbers, and by its name without one."""
+    for name in typed, _NUMBER.sub("N", typed), f"{typed}#N", f"{typed} N", f"{typed}_N":
+        if name in ranges:
+            return name
+    commonest = sorted(ranges, key=lambda other: -len(ranges[other]))[:5]
+    others = ", ".join(f"'{other:.60}'" for other in commonest) or "none"
+    raise LaunchbenchError(f"no range is called '{typed}'; the trace has {others}")
 
 
 def outermost(ranges: Table) -> Table:

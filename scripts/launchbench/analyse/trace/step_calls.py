@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from launchbench.analyse.trace.intervals import Intervals
-from launchbench.analyse.trace.launches import Launches, Role
+from launchbench.analyse.trace.launches import LAUNCHES, Launches, Role
+from launchbench.analyse.trace.steps import Steps
 from launchbench.read.traces.model import Ints
 
 # A stretch with no CUDA call is the host's own work, and no longer the dispatch of an operator,
-# if it dwarfs the step's usual one.
-_SHORTEST_PAUSE_NS, _PAUSE_TIMES_USUAL = 300_000, 200
+# if it dwarfs the step's usual one. Traced PyTorch takes up to 600 us to turn to its backward
+# pass, and up to 250 us to enter or leave a step.
+_PAUSE_TIMES_USUAL, _NEVER_A_PAUSE_NS = 100, 100_000
+_ALWAYS_A_PAUSE_NS, _ALWAYS_AT_AN_END_NS = 1_500_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -19,26 +22,43 @@ class StepCalls:
     """Rows of calls between its first and last launch."""
     waits_inside: int
     waits_at_end: bool
+    is_a_graph: bool
     pauses: Intervals
 
 
-def calls_of(launches: Launches, rows: Ints, next_call: int | None, end: int) -> StepCalls:
-    """The step of `rows` lasts until the time `end`, and has the calls before `next_call`."""
-    calls, sending = launches.calls, np.unique(launches.call_of[rows])
-    if next_call is None:
-        next_call = max(launches.first_call_from(end), int(sending[-1]) + 1)
-    span = np.arange(sending[0], next_call)
-    span = span[np.isin(calls["thread"][span], calls["thread"][sending])]
+def calls_of(launches: Launches, steps: Steps, number: int) -> StepCalls:
+    calls, sending = launches.calls, np.unique(launches.call_of[steps.work(number)])
+    began, ended = int(steps.began[number]), int(steps.ended[number])
+    until = max(launches.first_call_from(ended), int(sending[-1]) + 1)
+    if steps.runs_on(number):  # A wait belongs to the work before it, even outside its range.
+        until = int(launches.call_of[steps.sent[steps.last[number]]])
+    own = np.arange(launches.first_call_from(began), until)
+    own = own[np.isin(calls["thread"][own], calls["thread"][sending])]
+    span = own[own >= sending[0]]
     waits = span[launches.roles[span] == Role.WAIT]
     # Waits with no launch between them cost one round trip.
     stretches = np.unique(np.searchsorted(sending, waits, "right"))
 
-    between = calls["start"][sending[1:]] - calls["end"][sending[:-1]]
-    usual = np.percentile(between, 50, method="lower") if between.size else 0
-    free = Intervals.between(calls["start"][sending[0]], end) - Intervals.of(calls[span])
+    roles = launches.roles[sending]
+    is_a_graph = roles[np.isin(roles, LAUNCHES)].tolist() == [Role.GRAPH_LAUNCH]
+    # A thread that polls now and then is still at its own work.
+    dividing = own[launches.roles[own] != Role.UNCAPTURABLE]
+    free = Intervals.between(began, ended) - Intervals.of(calls[dividing])
     return StepCalls(
         span[span < sending[-1]],
         int((stretches < len(sending)).sum()),
         bool((stretches == len(sending)).any()),
-        free.longer_than(max(_SHORTEST_PAUSE_NS, _PAUSE_TIMES_USUAL * int(usual))),
+        is_a_graph,
+        # Around a graph, no dispatch is left to remove.
+        (free if is_a_graph else _pauses(launches, sending, free)) - Intervals.of(calls[own]),
+    )
+
+
+def _pauses(launches: Launches, sending: Ints, free: Intervals) -> Intervals:
+    starts, ends = launches.calls["start"][sending], launches.calls["end"][sending]
+    usual = np.percentile(starts[1:] - ends[:-1], 50, method="lower") if sending.size > 1 else 0
+    shortest = int(np.clip(_PAUSE_TIMES_USUAL * usual, _NEVER_A_PAUSE_NS, _ALWAYS_A_PAUSE_NS))
+    at_an_end = free - Intervals.between(starts[0], ends[-1])
+    return Intervals.joining(
+        [free.longer_than(shortest), at_an_end.longer_than(_ALWAYS_AT_AN_END_NS)]
     )

@@ -7,11 +7,12 @@ import numpy as np
 
 from launchbench.analyse.trace.launches import Launches, Role
 from launchbench.analyse.trace.period import repeats
-from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, outermost
+from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, listed_name, outermost
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces.model import Ints, Table
 
 _SOUNDS_LIKE_A_STEP = re.compile("step|iter", re.IGNORECASE)
+_PART_OF_A_STEP = "Optimizer.step#"  # PyTorch adds this range itself.
 _FEWEST_RANGES = 3
 _LEAST_COVERED = 0.8
 
@@ -34,19 +35,27 @@ class Steps:
     def work(self, step: int) -> Ints:
         return self.sent[self.first[step] : self.last[step]]
 
+    def runs_on(self, step: int) -> bool:
+        """Whether the very next work is the next step's."""
+        return step + 1 < len(self) and bool(self.last[step] == self.first[step + 1])
+
 
 def busiest_lane(launches: Launches, rows: Ints) -> Ints:
-    """Those of `rows` from the process and GPU that have the most."""
-    for column in "process", "gpu":
-        values, counts = np.unique(launches.work[column][rows], return_counts=True)
-        rows = rows[launches.work[column][rows] == values[counts.argmax()]] if rows.size else rows
+    """Those of `rows` from the process and GPU that they keep busy the longest."""
+    for column in ("process", "gpu") if rows.size else ():
+        lanes = np.unique(launches.work[column][rows], return_inverse=True)[1]
+        rows = rows[lanes == np.bincount(lanes, _times(launches, rows)).argmax()]
     return rows
+
+
+def _times(launches: Launches, rows: Ints) -> Ints:
+    return np.asarray(launches.work["end"][rows] - launches.work["start"][rows])
 
 
 def find_steps(launches: Launches, ranges: dict[str, Table], wanted: str | None) -> Steps | None:
     everything = np.flatnonzero(launches.call_of >= 0)
     if wanted is not None:
-        return _named(launches, everything, ranges, wanted)
+        return _named(launches, everything, ranges, listed_name(ranges, wanted))
     sent = launches.in_order_sent(busiest_lane(launches, everything))
     if not sent.size:
         return None
@@ -56,7 +65,9 @@ def find_steps(launches: Launches, ranges: dict[str, Table], wanted: str | None)
     marked = [
         steps
         for name, each in ranges.items()
-        if len(each) >= _FEWEST_RANGES and _is_regular(steps := sender.cut(name, each))
+        if len(each) >= _FEWEST_RANGES
+        and not name.startswith(_PART_OF_A_STEP)
+        and _is_regular(steps := sender.cut(name, each))
     ]
     if marked:
         return max(marked, key=_likeness)
@@ -82,10 +93,6 @@ class _Sender:
 
 
 def _named(launches: Launches, rows: Ints, ranges: dict[str, Table], name: str) -> Steps:
-    if name not in ranges:
-        commonest = sorted(ranges, key=lambda other: -len(ranges[other]))[:5]
-        others = ", ".join(f"'{other:.60}'" for other in commonest) or "none"
-        raise LaunchbenchError(f"no range is called '{name}'; the trace has {others}")
     inside = SenderIndex(launches, rows, "process").within(ranges[name]).rows
     if not inside.size:
         raise LaunchbenchError(f"no GPU work was launched inside a range '{name}'")
@@ -113,6 +120,11 @@ def _by_sequence(sender: _Sender) -> Steps | None:
     launches = sender.launches
     # One symbol for each call, so that a graph is never cut in two.
     heads = np.flatnonzero(np.diff(sender.call_of, prepend=-1))
+    # The eager steps before a capture can have more calls than all the replays after it.
+    is_replayed = launches.roles[sender.call_of] == Role.GRAPH_LAUNCH
+    times = _times(launches, sender.sent)
+    if times[is_replayed].sum() > times[~is_replayed].sum():
+        heads = heads[heads >= is_replayed.argmax()]
     is_wait = (launches.roles == Role.WAIT) & np.isin(launches.calls["thread"], sender.threads)
     waits_so_far = np.cumsum(is_wait) - is_wait
     follows_a_wait = np.diff(waits_so_far[sender.call_of[heads]], prepend=-1) > 0

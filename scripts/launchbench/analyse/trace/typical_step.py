@@ -31,11 +31,15 @@ class TypicalStep:
     count: int
     gpu: int
     time_us: float
+    between_us: float
+    """From one step's end to the next one's start. No other figure holds it."""
     graph_us: float
     graph_range_us: tuple[float, float]
     host_work_us: float
     held_us: float
     """Both are part of `graph_us`. These times are medians over steps."""
+    assumed_overlap_us: float
+    """What `graph_us` saves if the streams are independent."""
     is_a_graph: bool
     waits_at_end: bool
     capture_breakers: dict[str, int]
@@ -55,24 +59,25 @@ def describe_steps(ledger: Ledger, steps: Steps, calibration: Calibration) -> Ty
         rows, start, end = steps.work(number), int(starts[number]), int(ends[number])
         window = Intervals.between(start, end)
         listed.append(Step(number, start / 1e3, (end - start) / 1e3, ledger.usage(rows, window)))
-        calls.append(_calls(launches, steps, number))
+        calls.append(calls_of(launches, steps, number))
         held_ns = held.shared_with(window)
         figures.append(
             (*astuple(predict(launches, rows, calls[-1], held_ns, calibration)), held_ns)
         )
     middle = int(np.argsort([step.time_us for step in listed])[(len(listed) - 1) // 2])
-    rows = steps.work(numbers[middle])
-    graph_us, low_us, high_us, host_us, held_us = (np.median(figures, 0) / 1e3).tolist()
+    graph_us, low_us, high_us, host_us, overlap_us, held_us = (np.median(figures, 0) / 1e3).tolist()
     return TypicalStep(
         steps.range_name,
         len(steps),
         gpu,
         float(np.median(ends - starts)) / 1e3,
+        float(np.median(np.maximum(starts[1:] - ends[:-1], 0))) / 1e3 if len(steps) > 1 else 0,
         graph_us,
         (low_us, high_us),
         host_us,
         held_us,
-        bool((launches.roles[launches.call_of[rows]] == Role.GRAPH_LAUNCH).all()),
+        overlap_us,
+        calls[middle].is_a_graph,
         calls[middle].waits_at_end,
         _capture_breakers(launches, calls[middle]),
         listed[middle],
@@ -86,13 +91,6 @@ def _windows(launches: Launches, steps: Steps) -> tuple[Ints, Ints]:
     ends = np.maximum(steps.ended, gpu_done[steps.last - 1])
     earlier_work_done = np.where(steps.first > 0, gpu_done[steps.first - 1], steps.began)
     return np.maximum(steps.began, earlier_work_done), ends
-
-
-def _calls(launches: Launches, steps: Steps, number: int) -> StepCalls:
-    runs_on = number + 1 < len(steps) and steps.last[number] == steps.first[number + 1]
-    next_call = int(launches.call_of[steps.sent[steps.last[number]]]) if runs_on else None
-    end = steps.began[number + 1] if runs_on else steps.ended[number]
-    return calls_of(launches, steps.work(number), next_call, int(end))
 
 
 def _capture_breakers(launches: Launches, calls: StepCalls) -> dict[str, int]:

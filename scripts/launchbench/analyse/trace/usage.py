@@ -50,8 +50,12 @@ class Ledger:
         return self.usage(self.work_by_gpu[gpu], self.span_of(gpu))
 
     def held(self, gpu: int) -> Intervals:
-        """Gaps in which queued work waited for something that the trace does not show."""
-        return self.idle[gpu]["queued"].longer_than(_LONGEST_QUEUED_GAP_NS)
+        """Gaps that no graph closes: queued work was held up, or the host awaited another GPU."""
+        work, idle = self.launches.work, self.idle[gpu]
+        is_elsewhere = work["gpu"] != gpu
+        elsewhere = Intervals.covering(work["start"][is_elsewhere], work["end"][is_elsewhere])
+        gaps = idle["queued"], idle["sync"] & elsewhere
+        return Intervals.joining(each.longer_than(_LONGEST_QUEUED_GAP_NS) for each in gaps)
 
     def of_ranges(self, rows: Ints, instance: Ints, began: Ints) -> Usage:
         """`instance` numbers the range that sent each of `rows`, which `began` then.

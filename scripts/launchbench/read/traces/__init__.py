@@ -8,16 +8,18 @@ import numpy as np
 
 from launchbench import nsys
 from launchbench.errors import LaunchbenchError
-from launchbench.read.traces.model import LATEST_NS, Table, Trace
+from launchbench.read.traces.model import LATEST_NS, SQLITE, Table, Trace
 from launchbench.read.traces.nsight import read_sqlite
 from launchbench.read.traces.pytorch import read_pytorch
 
-_SQLITE, _GZIP, _REPORT = b"SQLite format 3\0", b"\x1f\x8b", b"NVIDIA Tegra Profiler Report"
+_GZIP, _REPORT = b"\x1f\x8b", b"NVIDIA Tegra Profiler Report"
 
 
 def read_trace(file: Path, nsys_path: Path | None = None) -> Trace:
     try:
         with file.open("rb") as opened:
+            if not opened.seekable():
+                raise LaunchbenchError(f"{file} is a pipe; save it as a file first")
             head = opened.read(len(_REPORT))
     except OSError as cause:
         raise LaunchbenchError(f"cannot read {file}: {cause.strerror}") from cause
@@ -25,7 +27,7 @@ def read_trace(file: Path, nsys_path: Path | None = None) -> Trace:
         raise LaunchbenchError(f"{file} is empty")
     if file.suffix == ".qdstrm":
         raise LaunchbenchError(f"{file} is a raw capture; import it with Nsight Systems first")
-    if head.startswith(_SQLITE):
+    if head.startswith(SQLITE):
         trace = read_sqlite(file, file)
     elif head == _REPORT or file.suffix in (".nsys-rep", ".qdrep"):
         with tempfile.TemporaryDirectory(prefix="launchbench-") as folder:

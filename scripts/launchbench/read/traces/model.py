@@ -12,9 +12,12 @@ Table = NDArray[Any]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+SQLITE = b"SQLite format 3\0"
 MAX_RECORDS = 50_000_000
 LATEST_NS = 2**55
 """Over a year. No time lies further from zero, so that sums cannot overflow."""
+PAGEABLE_READ = "Memcpy DtoH (Device -> Pageable)"
+"""The name of a copy from the GPU to pageable memory."""
 
 
 class Kind(IntEnum):

@@ -12,6 +12,7 @@ from launchbench.errors import LaunchbenchError
 from launchbench.read.traces.model import (
     CALL,
     MAX_RECORDS,
+    PAGEABLE_READ,
     RANGE,
     WORK,
     Gpu,
@@ -32,6 +33,7 @@ _WORK = {
 }
 _ABOUT_THE_EXPORT = "META_DATA_EXPORT", "EXPORT_META_DATA"
 _PUSH_POP, _START_END = 59, 60
+_DEVICE_TO_HOST, _PAGEABLE = 2, 0
 # A global id holds the thread in its low 24 bits, and the process in the next 24.
 _ID_BITS = 24
 _ABOVE_STRING_IDS = 2**40
@@ -39,12 +41,17 @@ _ABOVE_STRING_IDS = 2**40
 
 def read_sqlite(file: Path, shown_as: Path) -> Trace:
     try:
-        if file.stat().st_size > MAX_BYTES:
+        if (size := file.stat().st_size) > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 30} GiB")
+        if (log := Path(f"{file}-wal")).is_file() and log.stat().st_size:
+            raise ValueError(f"a part of it is in {log}; open and close it with sqlite3 first")
         # Immutable, so that SQLite neither locks it nor makes a journal beside it.
         address = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
         with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
+            # SQLite reads what is missing of the last page as zeros.
+            if size % database.execute("PRAGMA page_size").fetchone()[0]:
+                raise sqlite3.DatabaseError("it ends inside a page")
             return _Export(database).trace()
     except sqlite3.OperationalError as cause:
         raise LaunchbenchError(f"{shown_as} has an unknown schema: {cause}") from cause
@@ -68,8 +75,10 @@ class _Export:
         self._check_schema()
         work = np.concatenate([self._work(kind) for kind in Kind])
         self._number_gpus_physically(work)
-        columns = f"globalTid >> {_ID_BITS}, nameId, ifnull(correlationId, 0), globalTid"
-        calls = self._table(_CALLS, self._rows(_CALLS, f"start, end, {columns}"), CALL)
+        columns = (
+            f"start, end, globalTid >> {_ID_BITS}, nameId, ifnull(correlationId, 0), globalTid"
+        )
+        calls = self._table(_CALLS, self._rows(_CALLS, columns, "globalTid NOT NULL"), CALL)
         ranges = self._ranges()
         used = {n for table in (work, calls, ranges) for n in np.unique(table["name"]).tolist()}
         strings = self._rows("StringIds", "id, value")
@@ -107,6 +116,9 @@ class _Export:
         name, blocks = str(self._texts.number(f"({kind.name.lower()})")), "0"
         if kind == Kind.KERNEL:
             name, blocks = "demangledName", "gridX * gridY * gridZ"
+        elif kind == Kind.COPY:
+            is_read = f"copyKind = {_DEVICE_TO_HOST} AND dstKind = {_PAGEABLE}"
+            name = f"CASE WHEN {is_read} THEN {self._texts.number(PAGEABLE_READ)} ELSE {name} END"
         columns = (
             f"start, end, ifnull(globalPid, 0) >> {_ID_BITS}, {name}, ifnull(correlationId, 0), "
             f"deviceId, streamId, {kind.value}, {blocks}"

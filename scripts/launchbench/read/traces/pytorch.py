@@ -11,7 +11,18 @@ from typing import Any
 import numpy as np
 
 from launchbench.errors import LaunchbenchError
-from launchbench.read.traces.model import CALL, RANGE, WORK, Gpu, Kind, NameTable, Table, Trace
+from launchbench.read.traces.model import (
+    CALL,
+    LATEST_NS,
+    RANGE,
+    SQLITE,
+    WORK,
+    Gpu,
+    Kind,
+    NameTable,
+    Table,
+    Trace,
+)
 
 MAX_BYTES = 2 * 2**30
 # The capitalised ones are from before PyTorch 1.13.
@@ -30,16 +41,14 @@ def read_pytorch(file: Path, *, is_gzipped: bool) -> Trace:
     events = _Events()
     try:
         # Not strict: the profiler does not escape control characters in names.
-        document = json.loads(_content(file, is_gzipped), object_hook=events.take, strict=False)
+        document = json.loads(_text(file, is_gzipped), object_hook=events.take, strict=False)
         if not events.are_pytorchs:
             raise LaunchbenchError(f"{file} is {_what(document)}, not a PyTorch profiler trace")
         return events.trace(document)
     except (EOFError, zlib.error, gzip.BadGzipFile) as cause:
         raise LaunchbenchError(f"{file} is cut off or damaged: {cause}") from cause
     except json.JSONDecodeError as cause:
-        raise LaunchbenchError(f"{file} is cut off or is not JSON: {cause}") from cause
-    except UnicodeDecodeError as cause:
-        raise LaunchbenchError(f"{file} is neither JSON text nor SQLite: {cause}") from cause
+        raise LaunchbenchError(f"{file} is cut off, or neither JSON nor SQLite: {cause}") from cause
     except RecursionError as cause:
         raise LaunchbenchError(f"{file} is nested deeper than the JSON parser's limit") from cause
     except KeyError as cause:
@@ -48,20 +57,33 @@ def read_pytorch(file: Path, *, is_gzipped: bool) -> Trace:
         raise LaunchbenchError(f"{file} has a record of an unknown form: {cause}") from cause
 
 
-def _content(file: Path, is_gzipped: bool) -> bytes:
+def _text(file: Path, is_gzipped: bool) -> str:
     with gzip.open(file) if is_gzipped else file.open("rb") as opened:
         # Seeking keeps nothing in memory.
         opened.seek(MAX_BYTES)
         if opened.read(1):
             raise LaunchbenchError(f"{file} holds more than the limit of {MAX_BYTES >> 30} GiB")
         opened.seek(0)
-        return opened.read()
+        content = opened.read()
+    if content.startswith(SQLITE):
+        raise LaunchbenchError(f"{file} is a gzipped database; unzip it first")
+    # The profiler writes names as they come, valid or not.
+    return content.decode(json.detect_encoding(content), "replace")
 
 
 def _what(document: Any) -> str:
     if isinstance(document, dict) and "benchmarks" in document:
         return "a file of benchmark results"
     return "another tool's JSON"
+
+
+def _keep_most_in_range(tables: list[Table]) -> None:
+    """Times count from the first record's, which can be an unfinished one at time 0."""
+    starts = np.concatenate([table["start"] for table in tables])
+    if starts.size and abs(usual := np.percentile(starts, 50, method="lower")) > LATEST_NS:
+        for table in tables:
+            table["start"] -= usual
+            table["end"] -= usual
 
 
 class _Events:
@@ -85,7 +107,7 @@ class _Events:
         if category in _WORK:
             self._add_work(found, _WORK[category])
         elif category in _CALLS:
-            correlation = found["args"]["correlation"]
+            correlation = found.get("args", {}).get("correlation", 0)
             self._calls.append((*self._common(found), correlation, self._thread(found)))
             self.are_pytorchs = True
         elif category == "user_annotation" or found["name"].startswith(_STEP):
@@ -103,6 +125,7 @@ class _Events:
             np.array(rows, layout)
             for rows, layout in ((self._work, WORK), (self._calls, CALL), (self._ranges, RANGE))
         ]
+        _keep_most_in_range(tables)
         return Trace("pytorch", self._names.texts(), tables[0], tables[1], tables[2], gpus)
 
     def _add_work(self, event: dict[str, Any], kind: Kind) -> None:

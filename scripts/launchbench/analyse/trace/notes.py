@@ -1,0 +1,87 @@
+"""What a reader should keep in mind about a diagnosis."""
+
+from collections.abc import Iterator
+
+from launchbench.analyse.trace.typical_step import TypicalStep
+from launchbench.read.calibration import Calibration
+
+FEWEST_KERNELS = 3
+_FEW_KERNELS_FOR_A_STEP = 4
+_WORTH_A_NOTE = 0.1
+
+
+def about_the_record(kernels: int, unmatched: int, graphs: int) -> Iterator[str]:
+    if not kernels:
+        yield "The trace has no kernel records, so there is no verdict."
+    elif kernels + graphs < FEWEST_KERNELS:
+        yield "The trace has too few kernels for a verdict."
+    if graphs:
+        yield (
+            f"Graphs traced whole: {graphs:,}. They count as busy time, and their kernels are not "
+            "seen; `profile --graph-trace node` records them, at a cost."
+        )
+    if unmatched:
+        yield (
+            f"Kernels with no launch call in the trace: {unmatched:,}. They belong to no range or "
+            "step, and the idle time before them has no known cause."
+        )
+
+
+def about_the_step(
+    step: TypicalStep | None,
+    gpu_names: dict[int, str | None],
+    calibration: Calibration,
+    unprofiled_us: float | None,
+) -> Iterator[str]:
+    if step is None:
+        yield "No repeating step was found; mark one with a range, and name it with --step."
+        return
+    if (name := gpu_names[step.gpu]) != calibration.gpu_name:
+        yield (
+            f"The calibration is from {calibration.gpu_name}, and the trace from "
+            f"{name or 'an unnamed GPU'}; `launchbench profile` measures one for --calibration."
+        )
+    if len(gpu_names) > 1:
+        yield f"The step is GPU {step.gpu}'s. Other GPUs are taken to stay as they are."
+    yield from _its_extent(step, calibration)
+    yield from _its_prediction(step)
+    if unprofiled_us and unprofiled_us > step.time_us:
+        yield (
+            "--step-us is above the traced step's time. The difference is no launch cost, so the "
+            "gain is taken against the traced step."
+        )
+    elif unprofiled_us and unprofiled_us < step.graph_range_us[0]:
+        yield "--step-us is below what the step's kernels take. Is it in us, and for this step?"
+
+
+def _its_extent(step: TypicalStep, calibration: Calibration) -> Iterator[str]:
+    if step.is_a_graph:
+        yield "The step is a graph already."
+    elif step.median.usage.kernels < _FEW_KERNELS_FOR_A_STEP:
+        if step.range_name is None:
+            yield "If your step is more than these few kernels, name its range with --step."
+        if calibration.launch_ns / 1e3 > _WORTH_A_NOTE * step.graph_us:
+            yield "Steps this short gain more when several share a graph."
+    if step.between_us > _WORTH_A_NOTE * step.time_us:
+        yield (
+            f"Another {step.between_us:,.0f} us pass between steps. Neither the step's time nor "
+            "the prediction holds them, so the whole program gains less."
+        )
+
+
+def _its_prediction(step: TypicalStep) -> Iterator[str]:
+    if step.host_work_us > _WORTH_A_NOTE * step.graph_us:
+        yield (
+            f"The prediction keeps {step.host_work_us:,.0f} us a step that the host spends with no "
+            "CUDA call, taken to be its own work."
+        )
+    if step.held_us:
+        yield (
+            f"The prediction keeps {step.held_us:,.0f} us a step in which the GPU was held up by "
+            "something else, such as another GPU or process."
+        )
+    if step.assumed_overlap_us > _WORTH_A_NOTE * step.graph_us:
+        yield (
+            "The prediction takes side streams to be independent. If they wait for each other, "
+            f"add up to {step.assumed_overlap_us:,.0f} us."
+        )
