@@ -1,7 +1,8 @@
 """The `launchbench` command."""
 
+import io
 import sys
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn, cast
 
 import typer
 
@@ -50,6 +51,8 @@ app.command(cls=ProfileCommand)(profile)
 
 
 def main() -> None:
+    # A name that the terminal cannot show must not lose the findings.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         # Not standalone, which would wrap a usage error in several lines of help.
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="launchbench", standalone_mode=False))

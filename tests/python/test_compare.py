@@ -92,7 +92,8 @@ def test_gpu_times_are_judged_as_they_are_and_steps_against_chevrons():
 )
 def test_a_study_with_one_path_is_held_against_the_runs_floor(name):
     old = run({DRIVER: 100, name: 110})
-    for floor, time, fails in (115, 126.5, False), (80, 110, False), (100, 126.5, True):
+    # Both its time and its ratio must show the change, so it has to clear the rounds' drift.
+    for floor, time, fails in (150, 165, False), (66, 110, False), (100, 165, True):
         assert bool(compared(old, run({DRIVER: floor, name: time})).failing) == fails
 
 

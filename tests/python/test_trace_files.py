@@ -75,6 +75,11 @@ def test_the_command_prints_draws_and_leaves_its_input_alone():
     assert (list(Path("in").iterdir()), file.read_bytes()) == ([file], before)
 
 
+def test_a_name_that_the_terminal_cannot_show_is_escaped():
+    file = as_sqlite(looping(short_kernels, marked="\u00e9tape"))
+    assert r"\xe9tape" in launchbench("trace", file, "--no-plot", PYTHONIOENCODING="ascii").stdout
+
+
 def test_a_calibration_and_an_unprofiled_time_can_be_given():
     write_calibration(CALIBRATION, Path())
     arguments = "--calibration", ".", "--step-us", "44", "--json", "--no-plot"
