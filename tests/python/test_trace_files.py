@@ -7,6 +7,7 @@ import os
 import sqlite3
 from dataclasses import asdict
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 from launchbench.analyse.trace.diagnosis import examine
 from launchbench.errors import LaunchbenchError
 from launchbench.read.calibration import read_calibration, write_calibration
-from launchbench.read.traces import nsight, pytorch, read_trace
+from launchbench.read.traces import database, nsight, pytorch, read_trace
 from made_up_traces import (
     CALIBRATION,
     CALLS,
@@ -50,6 +51,16 @@ def test_every_format_gives_the_same_findings():
     assert findings(plain)["kernels"] == 50
     for file in others:
         assert findings(file) == findings(plain), file
+
+
+@given(rows=st.integers(1, 120), spacing=st.sampled_from([1, 3, 10**15]))
+def test_a_database_reads_the_same_in_parts_of_any_size(rows, spacing):
+    spread = f"UPDATE {KERNELS} SET rowid = -rowid * {spacing}"
+    whole = read_trace(as_sqlite(PROGRAM))
+    with mock.patch.object(database, "ROWS_AT_ONCE", rows):
+        parts = read_trace(as_sqlite(PROGRAM, then=spread))
+    for table in "work", "calls", "ranges":
+        assert getattr(parts, table).tolist() == getattr(whole, table).tolist()
 
 
 def test_other_peoples_traces_give_their_known_values(test_data):
@@ -177,6 +188,7 @@ def spoiled(statement):
         (spoiled(f"ALTER TABLE {KERNELS} DROP streamId"), "unknown schema: no such column"),
         (spoiled("UPDATE META_DATA_EXPORT SET value = '9.0'"), "its schema, 9.0, is unknown"),
         (spoiled(f"UPDATE {CALLS} SET start = NULL"), "lacks a number"),
+        (spoiled(f"UPDATE {CALLS} SET start = 'soon' WHERE rowid = 3"), "lacks a number"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(make, cause):

@@ -9,12 +9,17 @@ from launchbench.analyse.trace.hazards import Hazards, find_hazards
 from launchbench.analyse.trace.intervals import Intervals
 from launchbench.analyse.trace.launches import Role, join
 from launchbench.analyse.trace.notes import FEWEST_KERNELS, about_the_record, about_the_step
-from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, ranges_by_name
+from launchbench.analyse.trace.ranges import (
+    PROFILER_STEP,
+    RangesByName,
+    SenderIndex,
+    ranges_by_name,
+)
 from launchbench.analyse.trace.steps import Steps, busiest_lane, find_steps
 from launchbench.analyse.trace.typical_step import TypicalStep, describe_steps
 from launchbench.analyse.trace.usage import Ledger, Usage
 from launchbench.read.calibration import Calibration
-from launchbench.read.traces.model import Kind, Table, Trace
+from launchbench.read.traces.model import Kind, Trace
 
 Verdict = Literal["launch_bound", "gpu_bound", "mixed", "unknown"]
 
@@ -117,7 +122,7 @@ def examine(
     return Examined(diagnosis, ledger, steps)
 
 
-def _range_usages(ledger: Ledger, ranges: dict[str, Table], step: str | None) -> list[RangeUsage]:
+def _range_usages(ledger: Ledger, ranges: RangesByName, step: str | None) -> list[RangeUsage]:
     """Those that sent work, the most first."""
     everything = np.arange(len(ledger.launches.work))
     by_thread, by_process = (

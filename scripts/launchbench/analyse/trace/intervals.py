@@ -90,6 +90,7 @@ def expand(firsts: Ints, lasts: Ints) -> Ints:
 def groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
     """Each key with its indices, in their order."""
     if keys.size:
+        keys = np.ascontiguousarray(keys)  # A table's column is slow to pick from.
         order = np.argsort(keys, kind="stable")
         for indices in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
             yield int(keys[indices[0]]), indices

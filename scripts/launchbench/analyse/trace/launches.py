@@ -88,7 +88,7 @@ def join(trace: Trace) -> Launches:
     call_of = np.r_[outer, -1][matched]
     is_outer = outer == np.arange(len(outer))
     new_row = np.r_[np.cumsum(is_outer) - 1, -1]
-    return Launches(trace, trace.calls[is_outer], roles[is_outer], new_row[call_of])
+    return Launches(trace, trace.calls.compress(is_outer), roles[is_outer], new_row[call_of])
 
 
 def _outermost(calls: Table, roles: Ints) -> Ints:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,24 @@ class Sent:
     ranges: Table
 
 
-def ranges_by_name(trace: Trace) -> dict[str, Table]:
+@dataclass(frozen=True)
+class RangesByName(Mapping[str, Table]):
+    """Copies one name's ranges at a time, since they can outnumber the kernels."""
+
+    every: Table
+    rows: dict[str, Ints]
+
+    def __getitem__(self, name: str) -> Table:
+        return self.every.take(self.rows[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def ranges_by_name(trace: Trace) -> RangesByName:
     """Names that only count the ranges, such as "step 17", become one: "step N"."""
     rows_by_name: dict[str, list[Ints]] = defaultdict(list)
     numbered: dict[str, list[tuple[str, Ints]]] = defaultdict(list)
@@ -44,12 +62,11 @@ def ranges_by_name(trace: Trace) -> dict[str, Table]:
     for pattern, members in numbered.items():
         for name, rows in members:
             rows_by_name[pattern if len(members) >= _FEWEST_NUMBERED else name].append(rows)
-    return {
-        name: trace.ranges[np.sort(np.concatenate(rows))] for name, rows in rows_by_name.items()
-    }
+    joined = {name: np.sort(np.concatenate(rows)) for name, rows in rows_by_name.items()}
+    return RangesByName(trace.ranges, joined)
 
 
-def listed_name(ranges: dict[str, Table], typed: str) -> str:
+def listed_name(ranges: RangesByName, typed: str) -> str:
     """A numbered range also goes by any of its numbers, and by its name without one."""
     for name in typed, _NUMBER.sub("N", typed), f"{typed}#N", f"{typed} N", f"{typed}_N":
         if name in ranges:
@@ -62,7 +79,7 @@ def listed_name(ranges: dict[str, Table], typed: str) -> str:
 def outermost(ranges: Table) -> Table:
     """Without those that start inside an earlier one."""
     reach = np.maximum.accumulate(ranges["end"])
-    return ranges[np.flatnonzero(ranges["start"] >= np.r_[-LATEST_NS, reach][:-1])]
+    return ranges.compress(ranges["start"] >= np.r_[-LATEST_NS, reach][:-1])
 
 
 class SenderIndex:
@@ -81,7 +98,7 @@ class SenderIndex:
         nothing = np.empty(0, np.int64)
         rows, sizes, kept = [nothing], [nothing], [ranges[:0]]
         for key, indices in groups(ranges[self._owner]):
-            own = outermost(ranges[indices])
+            own = outermost(ranges.take(indices))
             work, times = self._sent.get(key, (nothing, nothing))
             first, last = (np.searchsorted(times, own[edge]) for edge in ("start", "end"))
             rows.append(work[expand(first, last)])

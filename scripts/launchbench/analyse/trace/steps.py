@@ -7,7 +7,13 @@ import numpy as np
 
 from launchbench.analyse.trace.launches import Launches, Role
 from launchbench.analyse.trace.period import repeats
-from launchbench.analyse.trace.ranges import PROFILER_STEP, SenderIndex, listed_name, outermost
+from launchbench.analyse.trace.ranges import (
+    PROFILER_STEP,
+    RangesByName,
+    SenderIndex,
+    listed_name,
+    outermost,
+)
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces.model import Ints, Table
 
@@ -52,7 +58,7 @@ def _times(launches: Launches, rows: Ints) -> Ints:
     return np.asarray(launches.work["end"][rows] - launches.work["start"][rows])
 
 
-def find_steps(launches: Launches, ranges: dict[str, Table], wanted: str | None) -> Steps | None:
+def find_steps(launches: Launches, ranges: RangesByName, wanted: str | None) -> Steps | None:
     everything = np.flatnonzero(launches.call_of >= 0)
     if wanted is not None:
         return _named(launches, everything, ranges, listed_name(ranges, wanted))
@@ -84,7 +90,7 @@ class _Sender:
 
     def cut(self, name: str, ranges: Table) -> Steps:
         """A step holds what any thread sends during it, as a backward pass has its own."""
-        ranges = outermost(ranges[ranges["process"] == self.process])
+        ranges = outermost(ranges.compress(ranges["process"] == self.process))
         first, last = (np.searchsorted(self.times, ranges[edge]) for edge in ("start", "end"))
         used = first < last
         return Steps(
@@ -92,7 +98,7 @@ class _Sender:
         )
 
 
-def _named(launches: Launches, rows: Ints, ranges: dict[str, Table], name: str) -> Steps:
+def _named(launches: Launches, rows: Ints, ranges: RangesByName, name: str) -> Steps:
     inside = SenderIndex(launches, rows, "process").within(ranges[name]).rows
     if not inside.size:
         raise LaunchbenchError(f"no GPU work was launched inside a range '{name}'")

@@ -49,4 +49,7 @@ def _in_order(trace: Trace) -> Trace:
 def _sorted_and_whole(table: Table) -> Table:
     start, end = table["start"], table["end"]
     whole = np.flatnonzero((start >= -LATEST_NS) & (start <= end) & (end <= LATEST_NS))
-    return table[whole[np.lexsort((-end[whole], start[whole]))]]
+    order = whole[np.lexsort((-end[whole], start[whole]))]
+    for field in table.dtype.names or ():  # In place, so that no table is held twice.
+        table[field][: len(order)] = table[field][order]
+    return table[: len(order)]

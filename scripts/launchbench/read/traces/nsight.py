@@ -1,14 +1,13 @@
 """Nsight Systems' SQLite export."""
 
-import contextlib
+import functools
 import sqlite3
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from launchbench.errors import LaunchbenchError
+from launchbench.read.traces.database import Database
 from launchbench.read.traces.model import (
     CALL,
     MAX_RECORDS,
@@ -37,22 +36,18 @@ _DEVICE_TO_HOST, _PAGEABLE = 2, 0
 # A global id holds the thread in its low 24 bits, and the process in the next 24.
 _ID_BITS = 24
 _ABOVE_STRING_IDS = 2**40
+_TIMES = {"start": "start", "end": "end"}
+_ON_THE_HOST = _TIMES | {"thread": "globalTid"}
+_CORRELATION, _HAS_A_THREAD = "ifnull(correlationId, 0)", "globalTid NOT NULL"
 
 
 def read_sqlite(file: Path, shown_as: Path) -> Trace:
     try:
-        if (size := file.stat().st_size) > MAX_BYTES:
+        if file.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 30} GiB")
         if (log := Path(f"{file}-wal")).is_file() and log.stat().st_size:
             raise ValueError(f"a part of it is in {log}; open and close it with sqlite3 first")
-        # Immutable, so that SQLite neither locks it nor makes a journal beside it.
-        address = f"{file.absolute().as_uri()}?mode=ro&immutable=1"
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
-            database.text_factory = lambda data: data.decode(errors="replace")
-            # SQLite reads what is missing of the last page as zeros.
-            if size % database.execute("PRAGMA page_size").fetchone()[0]:
-                raise sqlite3.DatabaseError("it ends inside a page")
-            return _Export(database).trace()
+        return _Export(Database(file)).trace()
     except sqlite3.OperationalError as cause:
         raise LaunchbenchError(f"{shown_as} has an unknown schema: {cause}") from cause
     except sqlite3.DatabaseError as cause:
@@ -64,22 +59,18 @@ def read_sqlite(file: Path, shown_as: Path) -> Trace:
 class _Export:
     """A table that would be empty is not in the file."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._run = database.execute
-        self._tables = {
-            name for (name,) in self._run("SELECT name FROM sqlite_master WHERE type = 'table'")
-        }
+    def __init__(self, database: Database) -> None:
+        self._tables, self._rows, self._numbers = database.tables, database.rows, database.numbers
         self._texts = NameTable(_ABOVE_STRING_IDS)
 
     def trace(self) -> Trace:
         self._check_schema()
         work = np.concatenate([self._work(kind) for kind in Kind])
         self._number_gpus_physically(work)
-        columns = (
-            f"start, end, globalTid >> {_ID_BITS}, nameId, ifnull(correlationId, 0), globalTid"
-        )
-        calls = self._table(_CALLS, self._rows(_CALLS, columns, "globalTid NOT NULL"), CALL)
-        ranges = self._ranges()
+        columns = _ON_THE_HOST | {"name": "nameId", "correlation": _CORRELATION}
+        calls, ranges = self._numbers(_CALLS, CALL, columns, _HAS_A_THREAD), self._ranges()
+        for table in calls, ranges:
+            table["process"] = table["thread"] >> _ID_BITS
         used = {n for table in (work, calls, ranges) for n in np.unique(table["name"]).tolist()}
         strings = self._rows("StringIds", "id, value")
         names = {number: str(text) for number, text in strings if number in used}
@@ -100,18 +91,6 @@ class _Export:
         if sum(count for t in recorded for (count,) in self._rows(t, "count(*)")) > MAX_RECORDS:
             raise ValueError(f"it has more than the limit of {MAX_RECORDS:,} records")
 
-    def _rows(self, table: str, columns: str, condition: str = "1") -> Iterable[Any]:
-        if table not in self._tables:
-            return ()
-        return self._run(f"SELECT {columns} FROM {table} WHERE {condition}")
-
-    @staticmethod
-    def _table(name: str, rows: Iterable[Any], layout: np.dtype[np.void]) -> Table:
-        try:
-            return np.fromiter(rows, layout)
-        except (TypeError, ValueError, OverflowError) as cause:
-            raise ValueError(f"the table {name} lacks a number where one belongs") from cause
-
     def _work(self, kind: Kind) -> Table:
         name, blocks = str(self._texts.number(f"({kind.name.lower()})")), "0"
         if kind == Kind.KERNEL:
@@ -119,33 +98,33 @@ class _Export:
         elif kind == Kind.COPY:
             is_read = f"copyKind = {_DEVICE_TO_HOST} AND dstKind = {_PAGEABLE}"
             name = f"CASE WHEN {is_read} THEN {self._texts.number(PAGEABLE_READ)} ELSE {name} END"
-        columns = (
-            f"start, end, ifnull(globalPid, 0) >> {_ID_BITS}, {name}, ifnull(correlationId, 0), "
-            f"deviceId, streamId, {kind.value}, {blocks}"
-        )
-        return self._table(_WORK[kind], self._rows(_WORK[kind], columns), WORK)
+        columns = _TIMES | {
+            "process": f"ifnull(globalPid, 0) >> {_ID_BITS}",
+            "name": name,
+            "correlation": _CORRELATION,
+            "gpu": "deviceId",
+            "stream": "streamId",
+            "kind": str(kind.value),
+            "blocks": blocks,
+        }
+        return self._numbers(_WORK[kind], WORK, columns)
 
     def _ranges(self) -> Table:
         # A registered string is in `textId`, and any other in `text`.
-        columns = f"start, end, globalTid >> {_ID_BITS}, textId, text, globalTid"
-        ended = f"eventType IN ({_PUSH_POP}, {_START_END}) AND end NOT NULL AND globalTid NOT NULL"
-        rows = (
-            (start, end, process, self._name(registered, text), thread)
-            for start, end, process, registered, text, thread in self._rows(_RANGES, columns, ended)
-        )
-        return self._table(_RANGES, rows, RANGE)
+        label = "coalesce(nullif(CAST(text AS TEXT), ''), CAST(textId AS INT), '(unnamed)')"
+        ended = f"eventType IN ({_PUSH_POP}, {_START_END}) AND end NOT NULL AND {_HAS_A_THREAD}"
+        columns = _ON_THE_HOST | {"name": label}
+        return self._numbers(_RANGES, RANGE, columns, ended, functools.cache(self._number_of))
 
-    def _name(self, registered: int | None, text: object) -> int:
-        if text or registered is None:
-            return self._texts.number(str(text or "(unnamed)"))
-        return registered
+    def _number_of(self, label: str | int) -> int:
+        return label if isinstance(label, int) else self._texts.number(label)
 
     def _number_gpus_physically(self, work: Table) -> None:
         """Under CUDA_VISIBLE_DEVICES, each process has its own numbers."""
-        table = "TARGET_INFO_CUDA_DEVICE"
-        rows = self._rows(table, "pid, cudaId, gpuId", "pid + cudaId + gpuId NOT NULL")
+        known = "pid + cudaId + gpuId NOT NULL"
+        rows = self._rows("TARGET_INFO_CUDA_DEVICE", "pid, cudaId, CAST(gpuId AS INT)", known)
         ordinals, pids = work["gpu"].copy(), work["process"] % 2**_ID_BITS
-        for pid, ordinal, gpu in self._table(table, rows, np.dtype("i8,i8,i8")).tolist():
+        for pid, ordinal, gpu in rows:
             work["gpu"][(pids == pid) & (ordinals == ordinal)] = gpu
 
     def _gpus(self) -> dict[int, Gpu]:
