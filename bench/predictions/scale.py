@@ -19,6 +19,7 @@ from pathlib import Path
 KERNELS = "CUPTI_ACTIVITY_KIND_KERNEL"
 TIMED = KERNELS, "CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_MEMCPY", "NVTX_EVENTS"
 IDS_PER_COPY = 10**7
+STEP = "ProfilerStep#"
 
 
 def repeat_export(source: Path, kernels: int, output: Path) -> None:
@@ -47,6 +48,8 @@ def repeat_pytorch(source: Path, kernels: int, output: Path) -> None:
         for _ in range(1, copies):
             for event in timed:
                 event["ts"] += span
+                if event["name"].startswith(STEP):
+                    event["name"] = f"{STEP}{int(event['name'].removeprefix(STEP)) + 1000}"
                 for key in event.get("args", {}).keys() & {"correlation", "External id"}:
                     event["args"][key] += IDS_PER_COPY // 100
                 file.write(",\n" + json.dumps(event))
