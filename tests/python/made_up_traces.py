@@ -110,8 +110,8 @@ def as_sqlite(*programs, name="trace.sqlite", then=""):
     return Path(name)
 
 
-def diagnose(*programs, **options):
-    return examine(read_trace(as_sqlite(*programs)), CALIBRATION, **options).diagnosis
+def diagnose(*programs, then="", **options):
+    return examine(read_trace(as_sqlite(*programs, then=then)), CALIBRATION, **options).diagnosis
 
 
 def looping(step, times=5, marked="step"):

@@ -2,23 +2,15 @@
 
 import pytest
 
-from launchbench.analyse.trace.diagnosis import examine
-from launchbench.read.traces import read_trace
 from made_up_traces import (
-    CALIBRATION,
     KERNELS,
     Program,
-    as_sqlite,
     diagnose,
     looping,
     short_kernels,
 )
 
 MS = 10**6
-
-
-def diagnose_after(statements, program):
-    return examine(read_trace(as_sqlite(program, then=statements)), CALIBRATION).diagnosis
 
 
 def slowly_dispatched(program):
@@ -103,7 +95,7 @@ def test_graphs_traced_whole_give_a_step_and_no_verdict():
         program.run("whole", 50_000)
 
     whole = f"ALTER TABLE {KERNELS} RENAME TO CUPTI_ACTIVITY_KIND_GRAPH_TRACE"
-    found = diagnose_after(whole, looping(step))
+    found = diagnose(looping(step), then=whole)
     assert (found.verdict, found.step.time_us, found.step.is_a_graph) == ("unknown", 51, True)
 
 
@@ -116,7 +108,7 @@ def test_waiting_for_another_gpu_is_no_launch_cost(own_ns, gpu, least_us):
         program.launch("other", 2 * MS, stream=2)
         program.wait()
 
-    found = diagnose_after(f"UPDATE {KERNELS} SET deviceId = 1 WHERE streamId = 2", looping(step))
+    found = diagnose(looping(step), then=f"UPDATE {KERNELS} SET deviceId = 1 WHERE streamId = 2")
     assert (found.verdict, found.step.gpu) == ("gpu_bound", gpu)
     assert least_us < found.predicted_graph_step_us < found.step.time_us
 
@@ -134,7 +126,7 @@ def test_only_a_copy_to_pageable_memory_waits(memory, breakers):
         f"SELECT *, 2 AS copyKind, {memory} AS dstKind FROM {KERNELS} WHERE streamId = 2;"
         f"DELETE FROM {KERNELS} WHERE streamId = 2"
     )
-    assert diagnose_after(copies, looping(step)).step.capture_breakers == breakers
+    assert diagnose(looping(step), then=copies).step.capture_breakers == breakers
 
 
 def test_kernels_that_ran_faster_while_traced_are_no_gain():

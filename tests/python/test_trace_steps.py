@@ -5,15 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from launchbench.analyse.trace.diagnosis import examine
 from launchbench.analyse.trace.period import repeats
 from launchbench.errors import LaunchbenchError
-from launchbench.read.traces import read_trace
 from made_up_traces import (
-    CALIBRATION,
     KERNELS,
     Program,
-    as_sqlite,
     diagnose,
     looping,
     short_kernels,
@@ -105,8 +101,8 @@ def test_the_edges_of_a_fill_cost_as_much_as_between_queued_launches():
         f"CREATE TABLE CUPTI_ACTIVITY_KIND_MEMSET AS SELECT * FROM {KERNELS} WHERE {fourth};"
         f"DELETE FROM {KERNELS} WHERE {fourth}"
     )
-    found = examine(read_trace(as_sqlite(looping(short_kernels), then=as_fills)), CALIBRATION)
-    assert found.diagnosis.predicted_graph_step_us == 10 * 1.0 + 1 + 2
+    found = diagnose(looping(short_kernels), then=as_fills)
+    assert found.predicted_graph_step_us == 10 * 1.0 + 1 + 2
 
 
 @pytest.mark.parametrize(

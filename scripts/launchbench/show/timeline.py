@@ -1,6 +1,7 @@
 """One step on a time line, with the GPU's idle time coloured by its cause."""
 
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from launchbench.analyse.trace.diagnosis import Examined
 from launchbench.analyse.trace.idle import Cause
 from launchbench.analyse.trace.intervals import Intervals, groups
 from launchbench.analyse.trace.launches import Role
+from launchbench.analyse.trace.steps import Steps
 from launchbench.analyse.trace.typical_step import TypicalStep
 from launchbench.read.traces.model import Ints
 from launchbench.show.save import save_figures
@@ -31,17 +33,17 @@ Row = tuple[str, list[tuple[Intervals, str]]]
 
 
 def write_timeline(examined: Examined, folder: Path) -> list[Path]:
-    figures = (("timeline", figure) for figure in map(timeline, [examined]) if figure)
-    return save_figures(figures, folder, "launchbench trace") if examined.steps else []
+    step, steps = examined.diagnosis.step, examined.steps
+    if step is None or steps is None:
+        return []
+    return save_figures(_figures(examined, step, steps), folder, "launchbench trace")
 
 
-def timeline(examined: Examined) -> Figure | None:
-    diagnosis, step = examined.diagnosis, examined.diagnosis.step
-    if step is None or examined.steps is None:
-        return None
+def _figures(examined: Examined, step: TypicalStep, steps: Steps) -> Iterator[tuple[str, Figure]]:
+    diagnosis = examined.diagnosis
     start, length = round(1e3 * step.median.start_us), round(1e3 * step.median.time_us)
     window = Intervals.between(start, start + length)
-    rows = _rows(examined, step, examined.steps.work(step.median.number))
+    rows = _rows(examined, step, steps.work(step.median.number))
 
     figure = Figure(figsize=(11, 2.5 + 0.42 * len(rows)), layout="constrained")
     title = f"{diagnosis.verdict}: step {step.median.number + 1:,} of {step.count:,}, the median"
@@ -59,7 +61,7 @@ def timeline(examined: Examined) -> Figure | None:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(handles=_key(step), loc="lower center", ncols=4, frameon=False)
     figure.supxlabel("\n\n")  # Room for the key.
-    return figure
+    yield "timeline", figure
 
 
 def _rows(examined: Examined, step: TypicalStep, own: Ints) -> list[Row]:

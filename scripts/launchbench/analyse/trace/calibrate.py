@@ -76,5 +76,5 @@ def _traced_ns(trace: Trace, kernels: list[str]) -> dict[str, float]:
         rows = np.intersect1d(timed, index.within(ranges.get(case, trace.ranges[:0])).rows)
         if not rows.size:
             raise LaunchbenchError(f"cannot calibrate: the report has no kernels of {case}")
-        times[kernel] = float(np.median(trace.work["end"][rows] - trace.work["start"][rows]))
+        times[kernel] = float(np.median(launches.run_times(rows)))
     return times

@@ -99,8 +99,13 @@ def examine(
         )
     if len(range_usages) > MOST_RANGES:
         notes.append(f"Of {len(range_usages):,} range names, the first {MOST_RANGES} are listed.")
-    # What a step takes beyond its traced time is no launch cost.
-    step_us = min(unprofiled_us or step.time_us, step.time_us) if step else 0
+    verdict: Verdict = "unknown"
+    if has_enough and kernels:
+        verdict = (
+            _verdict_on_step(step, unprofiled_us)
+            if step
+            else _verdict_on_trace(ledger, calibration)
+        )
     diagnosis = Diagnosis(
         trace.source,
         kernels,
@@ -108,9 +113,9 @@ def examine(
         int((launches.roles == Role.GRAPH_LAUNCH).sum()),
         round(sum(gpu.usage.kernel_busy_us for gpu in gpus), 3),
         int((launches.roles == Role.LAUNCH).sum()),
-        _verdict(ledger, step, unprofiled_us, calibration) if has_enough and kernels else "unknown",
+        verdict,
         step.graph_us if step else None,
-        step_us / step.graph_us if step and step.graph_us else None,
+        _time_to_beat(step, unprofiled_us) / step.graph_us if step and step.graph_us else None,
         unprofiled_us is None,
         unprofiled_us,
         step,
@@ -138,27 +143,36 @@ def _range_usages(ledger: Ledger, ranges: RangesByName, step: str | None) -> lis
     return sorted(found, key=lambda each: -each.usage.kernels)
 
 
-def _verdict(
-    ledger: Ledger, step: TypicalStep | None, unprofiled_us: float | None, calibration: Calibration
-) -> Verdict:
-    if step:
-        time_us = min(unprofiled_us or step.time_us, step.time_us)
-        needed_us, pause_us = step.graph_us - step.host_work_us, step.host_work_us
-    else:
-        launches = ledger.launches
-        lane = busiest_lane(launches, np.flatnonzero(launches.is_kernel))
-        gpu = int(launches.work["gpu"][lane[0]])
-        usage, unprofiled_us = ledger.of_gpu(gpu), None
-        needed_us = (
-            usage.busy_us + (usage.kernels * calibration.node_ns + ledger.held(gpu).total) / 1e3
-        )
-        idle = ledger.idle[gpu]
-        late = Intervals.joining(idle[cause] for cause in idle if cause != "queued")
-        pause_us = (late & ledger.span_of(gpu)).longer_than(_PAUSE_NS).total / 1e3
-        time_us = usage.busy_us + sum(usage.idle_us.values())
+def _time_to_beat(step: TypicalStep, unprofiled_us: float | None) -> float:
+    """What a step takes beyond its traced time is no launch cost."""
+    return min(unprofiled_us or step.time_us, step.time_us)
+
+
+def _verdict_on_step(step: TypicalStep, unprofiled_us: float | None) -> Verdict:
+    verdict = _verdict(
+        _time_to_beat(step, unprofiled_us),
+        step.graph_us - step.host_work_us,
+        step.host_work_us,
+        _LAUNCH_BOUND_UNPROFILED if unprofiled_us else _LAUNCH_BOUND_TRACED,
+    )
+    return "mixed" if verdict == "launch_bound" and step.is_a_graph else verdict
+
+
+def _verdict_on_trace(ledger: Ledger, calibration: Calibration) -> Verdict:
+    launches = ledger.launches
+    lane = busiest_lane(launches, np.flatnonzero(launches.is_kernel))
+    gpu = int(launches.work["gpu"][lane[0]])
+    usage, idle = ledger.of_gpu(gpu), ledger.idle[gpu]
+    late = Intervals.joining(idle[cause] for cause in idle if cause != "queued")
+    return _verdict(
+        usage.busy_us + sum(usage.idle_us.values()),
+        usage.busy_us + (usage.kernels * calibration.node_ns + ledger.held(gpu).total) / 1e3,
+        (late & ledger.span_of(gpu)).longer_than(_PAUSE_NS).total / 1e3,
+        _LAUNCH_BOUND_TRACED,
+    )
+
+
+def _verdict(time_us: float, needed_us: float, pause_us: float, enough: float) -> Verdict:
     if needed_us >= _GPU_BOUND * time_us:
         return "gpu_bound"
-    if step and step.is_a_graph:
-        return "mixed"
-    enough = _LAUNCH_BOUND_UNPROFILED if unprofiled_us else _LAUNCH_BOUND_TRACED
     return "launch_bound" if time_us - needed_us - pause_us >= enough * time_us else "mixed"

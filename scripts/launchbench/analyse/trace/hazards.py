@@ -51,7 +51,7 @@ def find_hazards(launches: Launches) -> Hazards:
         return Hazards(None, 0, [], 0, 0, 0, [])
     call_of, names = launches.call_of[rows], work["name"][rows]
     call_ns = calls["end"][call_of] - calls["start"][call_of]
-    kernel_ns = work["end"][rows] - work["start"][rows]
+    kernel_ns = launches.run_times(rows)
     is_deep = _queue_depths(launches)[rows] >= _DEEP_QUEUE
     usual = float(np.median(call_ns if is_deep.all() else call_ns[~is_deep]))
 

@@ -4,6 +4,7 @@ import bisect
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,6 @@ class Role(IntEnum):
     STREAM_WAIT = 5
 
 
-LAUNCHES = Role.LAUNCH, Role.GRAPH_LAUNCH
 _ROLES = {
     Role.LAUNCH: r"Launch(Kernel|CooperativeKernel|Grid)\w*|Launch",
     Role.GRAPH_LAUNCH: r"GraphLaunch",
@@ -58,13 +58,16 @@ class Launches:
     def work(self) -> Table:
         return self.trace.work
 
-    @property
+    @cached_property
     def is_kernel(self) -> Mask:
         return np.asarray(self.work["kind"] == Kind.KERNEL)
 
-    @property
+    @cached_property
     def is_launch(self) -> Mask:
-        return np.isin(self.roles, LAUNCHES)
+        return np.isin(self.roles, (Role.LAUNCH, Role.GRAPH_LAUNCH))
+
+    def run_times(self, rows: Ints) -> Ints:
+        return np.asarray(self.work["end"][rows] - self.work["start"][rows])
 
     def first_call_from(self, time: int) -> int:
         # NumPy would copy the column to search it.

@@ -35,7 +35,7 @@ def predict(
     work, call_of = launches.work[rows], launches.call_of[rows]
     gpu = launches.trace.gpus.get(int(work["gpu"][0]))
     multiprocessors = max((gpu and gpu.multiprocessors) or calibration.multiprocessors, 1)
-    traced, busy = work["end"] - work["start"], Intervals.of(work)
+    traced, busy = launches.run_times(rows), Intervals.of(work)
     overlap = busy.total / max(int(traced.sum()), 1)  # Below 1 where work ran side by side.
     was_ahead = np.median(work["start"] - launches.calls["end"][call_of]) > _WELL_AHEAD_NS
     stream_waits = calls.inside[launches.roles[calls.inside] == Role.STREAM_WAIT]

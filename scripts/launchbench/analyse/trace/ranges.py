@@ -37,6 +37,9 @@ class RangesByName(Mapping[str, Table]):
     def __getitem__(self, name: str) -> Table:
         return self.every.take(self.rows[name])
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.rows
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.rows)
 
@@ -71,7 +74,7 @@ def listed_name(ranges: RangesByName, typed: str) -> str:
     for name in typed, _NUMBER.sub("N", typed), f"{typed}#N", f"{typed} N", f"{typed}_N":
         if name in ranges:
             return name
-    commonest = sorted(ranges, key=lambda other: -len(ranges[other]))[:5]
+    commonest = sorted(ranges, key=lambda other: -len(ranges.rows[other]))[:5]
     others = ", ".join(f"'{other:.60}'" for other in commonest) or "none"
     raise LaunchbenchError(f"no range is called '{typed}'; the trace has {others}")
 

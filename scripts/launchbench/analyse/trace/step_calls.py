@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from launchbench.analyse.trace.intervals import Intervals
-from launchbench.analyse.trace.launches import LAUNCHES, Launches, Role
+from launchbench.analyse.trace.launches import Launches, Role
 from launchbench.analyse.trace.steps import Steps
 from launchbench.read.traces.model import Ints
 
@@ -39,8 +39,9 @@ def calls_of(launches: Launches, steps: Steps, number: int) -> StepCalls:
     # Waits with no launch between them cost one round trip.
     stretches = np.unique(np.searchsorted(sending, waits, "right"))
 
-    roles = launches.roles[sending]
-    is_a_graph = roles[np.isin(roles, LAUNCHES)].tolist() == [Role.GRAPH_LAUNCH]
+    is_a_graph = launches.roles[sending[launches.is_launch[sending]]].tolist() == [
+        Role.GRAPH_LAUNCH
+    ]
     # A thread that polls now and then is still at its own work.
     dividing = own[launches.roles[own] != Role.UNCAPTURABLE]
     free = Intervals.between(began, ended) - Intervals.of(calls[dividing])

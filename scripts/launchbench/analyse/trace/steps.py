@@ -50,18 +50,15 @@ def busiest_lane(launches: Launches, rows: Ints) -> Ints:
     """Those of `rows` from the process and GPU that they keep busy the longest."""
     for column in ("process", "gpu") if rows.size else ():
         lanes = np.unique(launches.work[column][rows], return_inverse=True)[1]
-        rows = rows[lanes == np.bincount(lanes, _times(launches, rows)).argmax()]
+        rows = rows[lanes == np.bincount(lanes, launches.run_times(rows)).argmax()]
     return rows
-
-
-def _times(launches: Launches, rows: Ints) -> Ints:
-    return np.asarray(launches.work["end"][rows] - launches.work["start"][rows])
 
 
 def find_steps(launches: Launches, ranges: RangesByName, wanted: str | None) -> Steps | None:
     everything = np.flatnonzero(launches.call_of >= 0)
     if wanted is not None:
-        return _named(launches, everything, ranges, listed_name(ranges, wanted))
+        name = listed_name(ranges, wanted)
+        return _named(launches, everything, name, ranges[name])
     sent = launches.in_order_sent(busiest_lane(launches, everything))
     if not sent.size:
         return None
@@ -98,15 +95,13 @@ class _Sender:
         )
 
 
-def _named(launches: Launches, rows: Ints, ranges: RangesByName, name: str) -> Steps:
-    inside = SenderIndex(launches, rows, "process").within(ranges[name]).rows
+def _named(launches: Launches, rows: Ints, name: str, ranges: Table) -> Steps:
+    inside = SenderIndex(launches, rows, "process").within(ranges).rows
     if not inside.size:
         raise LaunchbenchError(f"no GPU work was launched inside a range '{name}'")
     one = launches.work[busiest_lane(launches, inside)[0]]
     is_alike = (launches.work["process"] == one["process"]) & (launches.work["gpu"] == one["gpu"])
-    return _Sender(launches, launches.in_order_sent(np.flatnonzero(is_alike))).cut(
-        name, ranges[name]
-    )
+    return _Sender(launches, launches.in_order_sent(np.flatnonzero(is_alike))).cut(name, ranges)
 
 
 def _is_regular(steps: Steps) -> bool:
@@ -128,7 +123,7 @@ def _by_sequence(sender: _Sender) -> Steps | None:
     heads = np.flatnonzero(np.diff(sender.call_of, prepend=-1))
     # The eager steps before a capture can have more calls than all the replays after it.
     is_replayed = launches.roles[sender.call_of] == Role.GRAPH_LAUNCH
-    times = _times(launches, sender.sent)
+    times = launches.run_times(sender.sent)
     if times[is_replayed].sum() > times[~is_replayed].sum():
         heads = heads[heads >= is_replayed.argmax()]
     is_wait = (launches.roles == Role.WAIT) & np.isin(launches.calls["thread"], sender.threads)

@@ -32,7 +32,6 @@ class Ledger:
         self.idle: dict[int, Idle] = {
             gpu: idle_of(launches, rows) for gpu, rows in self.work_by_gpu.items()
         }
-        self._is_kernel, self._is_launch = launches.is_kernel, launches.is_launch
         self.free_from = np.empty(len(launches.work), np.int64)
         """For each piece of work: since when its GPU had been idle, or else its own start."""
         for rows in self.work_by_gpu.values():
@@ -74,7 +73,7 @@ class Ledger:
         idle: dict[Cause, float] = dict.fromkeys(("host", "queued", "sync", "unknown"), 0)
         for gpu, indices in groups(work["gpu"][rows]):
             own = rows[indices]
-            kernels = own[self._is_kernel[own]]
+            kernels = own[self.launches.is_kernel[own]]
             busy += Intervals.covering(work["start"][own], work["end"][own]).total
             kernel_busy += Intervals.covering(work["start"][kernels], work["end"][kernels]).total
             for cause, times in self.idle[gpu].items():
@@ -82,11 +81,11 @@ class Ledger:
 
         # A graph's kernels share one call, which counts once.
         sent = rows[self.launches.call_of[rows] >= 0]
-        sent = sent[self._is_launch[self.launches.call_of[sent]]]
+        sent = sent[self.launches.is_launch[self.launches.call_of[sent]]]
         sending, first = np.unique(self.launches.call_of[sent], return_index=True)
         waits = np.maximum(work["start"][sent[first]] - calls["end"][sending], 0) / 1e3
         return Usage(
-            int(self._is_kernel[rows].sum()),
+            int(self.launches.is_kernel[rows].sum()),
             busy / 1e3,
             kernel_busy / 1e3,
             {cause: ns / 1e3 for cause, ns in idle.items()},
