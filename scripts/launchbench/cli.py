@@ -2,7 +2,7 @@
 
 import io
 import sys
-from typing import Annotated, Any, NoReturn, cast
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -52,7 +52,8 @@ app.command(cls=ProfileCommand)(profile)
 
 def main() -> None:
     # A name that the terminal cannot show must not lose the findings.
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Not standalone, which would wrap a usage error in several lines of help.
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="launchbench", standalone_mode=False))

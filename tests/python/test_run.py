@@ -1,5 +1,7 @@
 """`launchbench run`, on the stand-in driver and on a GPU."""
 
+import contextlib
+import io
 import json
 import signal
 import subprocess
@@ -7,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from launchbench import __version__
+from launchbench.cli import main
 from support import (
     ONE_CASE,
     TEST_PROGRAM,
@@ -142,3 +146,10 @@ def test_on_the_gpu_blocking_launches_skip_the_gate_and_do_not_hang():
     assert {(case["suite"], case["path"]) for case in cases if case["median_ns"]} == {
         (suite, "chevron") for suite in ("enqueue", "throughput", "round_trip", "steps")
     }
+
+
+def test_a_program_can_call_main_and_keep_its_output(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["launchbench", "--version"])
+    with contextlib.redirect_stdout(io.StringIO()) as output, pytest.raises(SystemExit):
+        main()
+    assert output.getvalue() == f"launchbench {__version__}\n"
