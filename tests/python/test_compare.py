@@ -96,6 +96,12 @@ def test_a_study_with_one_path_is_held_against_the_runs_floor(name):
     for floor, time, fails in (150, 165, False), (66, 110, False), (100, 165, True):
         assert bool(compared(old, run({DRIVER: floor, name: time})).failing) == fails
 
+    def steady(floor, time):
+        return document(rows(DRIVER, [floor] * 8), rows(name, [time] * 8))
+
+    for floor, time, fails in (115, 126.5, False), (80, 110, False), (100, 126.5, True):
+        assert bool(compared(steady(100, 110), steady(floor, time)).failing) == fails
+
 
 def test_a_missing_floor_is_said():
     found = compared(BASE, run({MODULE: 204}))
