@@ -33,7 +33,9 @@ add_library(klaunch STATIC
   src/support.cpp)
 add_library(launchbench::klaunch ALIAS klaunch)
 
-target_include_directories(klaunch PUBLIC include PRIVATE src)
+target_include_directories(klaunch
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE src)
 target_compile_features(klaunch PUBLIC cxx_std_17)
 set_target_properties(klaunch PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -1,9 +1,11 @@
 #include "klaunch/kernel.hpp"
 
+#include <cstdint>
 #include <string>
 
 #include "attributes.hpp"
 #include "klaunch/support.hpp"
+#include "parameters.hpp"
 
 namespace klaunch::kernel {
 
@@ -12,6 +14,11 @@ int untyped_handle::attribute(CUfunction_attribute which) const {
   int value = 0;
   detail::driver().func_get_attribute(&value, which, function_);
   return value;
+}
+
+std::vector<std::size_t> untyped_handle::parameter_sizes() const {
+  require(features::parameter_info, home_);
+  return detail::parameter_sizes_of(*this, SIZE_MAX);
 }
 
 void untyped_handle::allow_shared_bytes(unsigned bytes) const {

@@ -105,8 +105,7 @@ std::vector<std::string> module::kernel_names() const {
   return names;
 }
 
-kernel::untyped_handle module::checked(const std::string& name,
-                                       std::initializer_list<std::size_t> parameter_sizes) const {
+kernel::untyped_handle module::untyped_kernel(const std::string& name) const {
   const auto& cuda = detail::driver();
   const context_scope scope(module_->home());
   CUfunction function = nullptr;
@@ -118,9 +117,14 @@ kernel::untyped_handle module::checked(const std::string& name,
              (present.empty() ? "" : "; it has " + listed(present, most_names_in_an_error)));
   }
   check(status, cuda.module_get_function.name);
+  return {module_->home(), function, module_};
+}
 
-  untyped_handle found(module_->home(), function, module_);
-  if (cuda.func_get_param_info) {
+kernel::untyped_handle module::checked(const std::string& name,
+                                       std::initializer_list<std::size_t> parameter_sizes) const {
+  const context_scope scope(module_->home());
+  untyped_handle found = untyped_kernel(name);
+  if (detail::driver().func_get_param_info) {
     const auto real = detail::parameter_sizes_of(found, parameter_sizes.size());
     if (!std::equal(real.begin(), real.end(), parameter_sizes.begin(), parameter_sizes.end())) {
       fail(CUDA_ERROR_INVALID_VALUE, "klaunch::module::kernel",

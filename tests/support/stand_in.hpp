@@ -6,6 +6,7 @@
 #include <klaunch/detail/driver.hpp>
 #include <klaunch/versions.hpp>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -39,6 +40,12 @@ struct recorded_launch {
   dim3 cluster{0, 0, 0};
 };
 
+struct kept_arguments {
+  recorded_launch shape;
+  std::vector<std::vector<char>> values;
+  std::vector<void*> pointers;
+};
+
 struct simulated_node {
   std::function<void()> run;
   CUgraphNodeType type;
@@ -47,6 +54,10 @@ struct simulated_node {
   CUdeviceptr to = 0;
   CUdeviceptr from = 0;
   CUgraph child = nullptr;
+  /// For those who ask about a captured node.
+  std::size_t bytes = 0;
+  unsigned fill = 0;
+  std::shared_ptr<kept_arguments> arguments{};
 };
 
 struct recorded_allocation {

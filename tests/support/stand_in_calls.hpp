@@ -192,11 +192,17 @@ inline simulated_node copying(CUdeviceptr to, CUdeviceptr from, std::size_t byte
       CU_GRAPH_NODE_TYPE_MEMCPY};
   node.to = to;
   node.from = from;
+  node.bytes = bytes;
   return node;
 }
 inline simulated_node filling(CUdeviceptr to, unsigned value, std::size_t bytes) {
-  return {[=] { std::memset(reinterpret_cast<void*>(to), static_cast<int>(value), bytes); },
-          CU_GRAPH_NODE_TYPE_MEMSET};
+  simulated_node node{
+      [=] { std::memset(reinterpret_cast<void*>(to), static_cast<int>(value), bytes); },
+      CU_GRAPH_NODE_TYPE_MEMSET};
+  node.to = to;
+  node.bytes = bytes;
+  node.fill = value;
+  return node;
 }
 inline CUresult run_or_capture(CUstream stream, const simulated_node& work) {
   if (const auto capture = active->captures.find(stream); capture != active->captures.end()) {

@@ -31,7 +31,24 @@ inline CUresult graph_node_get_type(CUgraphNode node, CUgraphNodeType* type) {
   return give(type, listed(node).type);
 }
 inline CUresult graph_kernel_node_get_params(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1* values) {
+  if (const auto& kept = listed(node).arguments) {
+    const auto& [grid, block] = std::tie(kept->shape.grid, kept->shape.block);
+    *values = {nullptr,
+               grid.x,
+               grid.y,
+               grid.z,
+               block.x,
+               block.y,
+               block.z,
+               kept->shape.shared_bytes,
+               kept->pointers.data(),
+               nullptr};
+  }
   return give(&values->func, listed(node).function);
+}
+inline CUresult graph_memset_node_get_params(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS* values) {
+  const simulated_node& fill = listed(node);
+  return give(values, CUDA_MEMSET_NODE_PARAMS{fill.to, 0, fill.fill, 1, fill.bytes, 1});
 }
 inline CUresult graph_kernel_node_get_attribute(CUgraphNode node, CUkernelNodeAttrID which,
                                                 CUkernelNodeAttrValue* value) {
@@ -42,6 +59,7 @@ inline CUresult graph_kernel_node_get_attribute(CUgraphNode node, CUkernelNodeAt
 }
 inline CUresult graph_memcpy_node_get_params(CUgraphNode node, CUDA_MEMCPY3D* values) {
   values->srcMemoryType = values->dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+  values->WidthInBytes = listed(node).bytes;
   values->srcDevice = listed(node).from;
   return give(&values->dstDevice, listed(node).to);
 }

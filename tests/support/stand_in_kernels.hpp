@@ -54,10 +54,22 @@ inline simulated_node kept_launch(CUfunction function, const recorded_launch& sh
           CU_GRAPH_NODE_TYPE_KERNEL, function, shape.cluster};
 }
 
+inline std::shared_ptr<kept_arguments> keep_arguments(CUfunction function,
+                                                      const recorded_launch& shape,
+                                                      void** arguments) {
+  auto kept = std::make_shared<kept_arguments>(kept_arguments{shape, {}, {}});
+  for (const std::size_t size : kernel_of(function).parameter_sizes) {
+    const auto* first = static_cast<const char*>(*arguments++);
+    kept->pointers.push_back(kept->values.emplace_back(first, first + size).data());
+  }
+  return kept;
+}
+
 inline CUresult launch_shaped(CUfunction function, const recorded_launch& shape, void** arguments) {
   active->last_launch = shape;
   if (const auto capture = active->captures.find(shape.stream); capture != active->captures.end()) {
     capture->second.push_back(kept_launch(function, shape, arguments));
+    capture->second.back().arguments = keep_arguments(function, shape, arguments);
   } else {
     kernel_of(function).run(arguments);
   }

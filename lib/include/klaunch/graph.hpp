@@ -59,6 +59,10 @@ class graph_ref {
         std::forward<Arguments>(arguments)...);
   }
 
+  /// The low level of both: `arguments` points at each one's bytes, unchecked.
+  CUgraphNode add_packed(const after& predecessors, const launch_config& config,
+                         const kernel::untyped_handle& kernel, void** arguments, bool cooperative);
+
   /// Makes `to` wait for `from` as well.
   void add_edge(CUgraphNode from, CUgraphNode to);
 
@@ -72,9 +76,6 @@ class graph_ref {
 
  private:
   friend class executable_graph;
-
-  CUgraphNode add_packed(const after& predecessors, const launch_config& config,
-                         const kernel::untyped_handle& kernel, void** arguments, bool cooperative);
 
   context home_;
   CUgraph handle_;

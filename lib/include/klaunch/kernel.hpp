@@ -3,9 +3,11 @@
 #include <cuda.h>
 
 #include <atomic>
+#include <cstddef>
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "klaunch/context.hpp"
 
@@ -37,6 +39,8 @@ class untyped_handle {
   /// Keeps the function's module loaded. Null for a linked-in or wrapped kernel.
   [[nodiscard]] const std::shared_ptr<const void>& module_share() const noexcept { return module_; }
   [[nodiscard]] int attribute(CUfunction_attribute which) const;
+  /// In bytes. Throws unsupported_error with a driver before CUDA 12.4, which cannot tell.
+  [[nodiscard]] std::vector<std::size_t> parameter_sizes() const;
 
   /// Lets launches of this function ask for up to `bytes` of dynamic shared memory, past 48 KB.
   void allow_shared_bytes(unsigned bytes) const;

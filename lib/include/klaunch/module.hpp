@@ -35,6 +35,9 @@ class module {
     return ::klaunch::kernel::handle<Signature>(typed(name, static_cast<Signature*>(nullptr)));
   }
 
+  /// kernel() for a caller that does not know the signature.
+  [[nodiscard]] ::klaunch::kernel::untyped_handle untyped_kernel(const std::string& name) const;
+
   /// The symbol names of its kernels, sorted. Empty on drivers before CUDA 12.4, which cannot tell.
   [[nodiscard]] std::vector<std::string> kernel_names() const;
 

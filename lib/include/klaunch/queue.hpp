@@ -3,7 +3,6 @@
 #include <driver_types.h>
 
 #include <cstddef>
-#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -55,12 +54,18 @@ class queue {
 
   void capture_erased(void (*call)(void*, cudaStream_t), void* erased, bool takes_stream);
   void add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
-                  void** arguments, std::initializer_list<std::size_t> sizes, bool cooperative);
+                  void** arguments, detail::argument_sizes sizes, bool cooperative);
 
   detail::recorder& recorder_;
 };
 
 struct detail::queue_access {
+  static void launch_packed(queue& into, bool cooperative, const launch_config& config,
+                            const kernel::untyped_handle& kernel, void** arguments,
+                            argument_sizes sizes) {
+    into.add_kernel(config, kernel, arguments, sizes, cooperative);
+  }
+
   template <class... Parameters, class... Arguments>
   static void launch(queue& into, bool cooperative, const launch_config& config,
                      const kernel::handle<void(Parameters...)>& kernel, Arguments&&... arguments) {
@@ -68,8 +73,9 @@ struct detail::queue_access {
         kernel,
         [&](const kernel::untyped_handle& untyped, void** packed) {
           // An empty class's one byte is noise, and would look like a change.
-          into.add_kernel(config, untyped, packed,
-                          {(std::is_empty_v<Parameters> ? 0 : sizeof(Parameters))...}, cooperative);
+          const std::size_t sizes[] = {(std::is_empty_v<Parameters> ? 0 : sizeof(Parameters))...,
+                                       0};
+          launch_packed(into, cooperative, config, untyped, packed, {sizes, sizeof...(Parameters)});
         },
         std::forward<Arguments>(arguments)...);
   }

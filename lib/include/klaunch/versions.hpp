@@ -45,6 +45,7 @@ inline constexpr feature dependent_launch{"programmatic dependent launch", 11080
 inline constexpr feature device_graph_launch{"graph launch from the device", 12000, 12000, 0};
 inline constexpr feature large_arguments{"passing over 4 KB of arguments", 12010, 12010, 70};
 inline constexpr feature programmatic_edges{"a programmatic graph edge", 12030, 12030, 90};
+inline constexpr feature parameter_info{"asking for a kernel's parameters", 0, 12040, 0};
 inline constexpr feature while_nodes{"a while node", 12030, 12030, 0};
 
 }  // namespace features

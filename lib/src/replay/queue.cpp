@@ -16,8 +16,7 @@ void queue::capture_erased(void (*call)(void*, cudaStream_t), void* erased, bool
 }
 
 void queue::add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
-                       void** arguments, std::initializer_list<std::size_t> sizes,
-                       bool cooperative) {
+                       void** arguments, detail::argument_sizes sizes, bool cooperative) {
   recorder_.add_kernel(config, kernel, arguments, sizes, cooperative);
 }
 

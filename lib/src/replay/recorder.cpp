@@ -64,8 +64,7 @@ recorder::known_kernel& recorder::look_up(const kernel::untyped_handle& kernel) 
 }
 
 void recorder::add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
-                          void** arguments, std::initializer_list<std::size_t> sizes,
-                          bool cooperative) {
+                          void** arguments, argument_sizes sizes, bool cooperative) {
   require_phase(phase::recording);
   known_kernel& known = know(kernel);
   if (!known.limits.allow(config)) {

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <initializer_list>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -25,7 +24,7 @@ class recorder {
   void forget_kernels();
 
   void add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
-                  void** arguments, std::initializer_list<std::size_t> sizes, bool cooperative);
+                  void** arguments, argument_sizes sizes, bool cooperative);
   void add_copy(void* to, const void* from, std::size_t bytes);
   void add_memset(void* to, int byte, std::size_t bytes);
   void add_captured(const std::function<void(cudaStream_t)>& enqueue, bool takes_stream);

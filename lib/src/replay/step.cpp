@@ -98,17 +98,16 @@ void step::add(const call& next) {
 }
 
 void step::add_kernel(const kernel::untyped_handle& kernel, const launch_config& config,
-                      bool cooperative, void** arguments,
-                      std::initializer_list<std::size_t> sizes) {
+                      bool cooperative, void** arguments, argument_sizes sizes) {
   const std::size_t first_word = words.size();
   const std::size_t first_argument = argument_starts.size();
-  for (const std::size_t size : sizes) {
+  for (std::size_t i = 0; i < sizes.count; ++i) {
     argument_starts.push_back(words.size());
-    append(words, *arguments++, size);
+    append(words, arguments[i], sizes.first[i]);
   }
-  const kernel_call launch{kernel.function(), &kernel,     config,
-                           cooperative,       first_word,  words.size() - first_word,
-                           first_argument,    sizes.size()};
+  const kernel_call launch{kernel.function(), &kernel,    config,
+                           cooperative,       first_word, words.size() - first_word,
+                           first_argument,    sizes.count};
   calls.emplace_back(launch);
   shape_hash = extend_hash(shape_hash, hash_of(launch));
 }

@@ -5,10 +5,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <variant>
 #include <vector>
 
+#include "klaunch/detail/arguments.hpp"
 #include "klaunch/graph.hpp"
 #include "klaunch/kernel.hpp"
 #include "klaunch/launch_config.hpp"
@@ -59,7 +59,7 @@ using call = std::variant<kernel_call, copy_call, memset_call, captured_call>;
 struct step {
   void add(const call& next);
   void add_kernel(const kernel::untyped_handle& kernel, const launch_config& config,
-                  bool cooperative, void** arguments, std::initializer_list<std::size_t> sizes);
+                  bool cooperative, void** arguments, argument_sizes sizes);
   void clear() noexcept;
 
   /// Points `scratch` at the arguments, as the driver takes them.

@@ -14,6 +14,11 @@ class span;
 
 namespace klaunch::detail {
 
+struct argument_sizes {
+  const std::size_t* first;
+  std::size_t count;
+};
+
 template <class Value>
 void check_argument(const context& /*home*/, const Value& /*value*/) {}
 

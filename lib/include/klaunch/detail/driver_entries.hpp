@@ -99,6 +99,7 @@
 // For programs that look inside a capture or at free memory. klaunch itself calls none of them.
 #define KLAUNCH_INSPECTION_ENTRIES(X) \
   X(mem_get_info, cuMemGetInfo, 3020) \
+  X(graph_memset_node_get_params, cuGraphMemsetNodeGetParams, 10000) \
   X(stream_get_capture_info, cuStreamGetCaptureInfo, 11030) \
   X(stream_update_capture_dependencies, cuStreamUpdateCaptureDependencies, 11030)
 // clang-format on
