@@ -6,6 +6,7 @@ project(launchbench VERSION ${version} LANGUAGES CXX)
 
 option(LAUNCHBENCH_BUILD_BENCH "Build the benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(LAUNCHBENCH_BUILD_TESTS "Build the tests too" OFF)
+option(LAUNCHBENCH_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(LAUNCHBENCH_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -22,6 +23,7 @@ find_package(CUDAToolkit 11.8 REQUIRED)
 
 if(NOT LAUNCHBENCH_BUILD_BENCH)
   add_subdirectory(lib)
+  include(cmake/install.cmake)
   return()
 endif()
 
@@ -44,6 +46,7 @@ add_subdirectory(lib)
 add_subdirectory(kernels)
 add_subdirectory(bench)
 add_subdirectory(examples)
+include(cmake/install.cmake)
 if(LAUNCHBENCH_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

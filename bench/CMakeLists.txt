@@ -62,11 +62,13 @@ add_library(launchbench_harness STATIC
   harness/delay.cpp
   harness/fresh_process.cpp
   harness/gate.cu
+  harness/gpu_access.cpp
   harness/gpu_clock.cu
   harness/gpu_lock.cpp
   harness/host_load.cpp
   harness/interrupt.cpp
   harness/lay_out.cpp
+  harness/legs.cpp
   harness/machine.cpp
   harness/nvml.cpp
   harness/options.cpp
@@ -79,12 +81,39 @@ add_library(launchbench_harness STATIC
   harness/rounds.cpp
   harness/sample.cpp
   harness/station.cpp
-  harness/system_files.cpp)
+  harness/system_files.cpp
+  harness/watchdog.cpp
+  harness/weave.cpp)
 add_dependencies(launchbench_harness launchbench_version)
-target_include_directories(launchbench_harness PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+target_include_directories(launchbench_harness
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_BINARY_DIR}>")
+# Headers alone, which an installed library no longer needs.
+set(header_libraries "$<BUILD_INTERFACE:CLI11::CLI11;nlohmann_json::nlohmann_json>")
 target_link_libraries(launchbench_harness
   PUBLIC klaunch Threads::Threads
-  PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE benchmark::benchmark "${header_libraries}" ${CMAKE_DL_LIBS})
+
+add_library(launchbench_bench STATIC
+  studies/tail.cpp
+  user/admission.cpp
+  user/argument_text.cpp
+  user/bound_subject.cpp
+  user/buffers.cpp
+  user/burst_paths.cu
+  user/from_file.cpp
+  user/kernel_names.cpp
+  user/raw_calls.cpp
+  user/senders.cpp
+  user/step_paths.cpp
+  user/subjects.cpp)
+add_library(launchbench::bench ALIAS launchbench_bench)
+target_include_directories(launchbench_bench
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/user/include>)
+target_link_libraries(launchbench_bench
+  PUBLIC klaunch
+  PRIVATE launchbench_harness "${header_libraries}")
+set_target_properties(launchbench_bench PROPERTIES EXPORT_NAME bench)
+set_target_properties(launchbench_harness PROPERTIES EXPORT_NAME harness)
 
 launchbench_add_studies(launchbench_studies
   anatomy.cu
@@ -95,6 +124,7 @@ launchbench_add_studies(launchbench_studies
   cold.cpp
   contention.cu
   tail.cpp
+  whole_loop.cu
   selfcheck.cu)
 target_link_libraries(launchbench_studies PUBLIC launchbench_paths)
 
@@ -108,7 +138,7 @@ target_link_libraries(launchbench-graph-memory
 add_dependencies(launchbench_studies launchbench-cold cold_images launchbench-graph-memory)
 
 add_executable(launchbench-run main.cu)
-target_link_libraries(launchbench-run PRIVATE launchbench_studies)
+target_link_libraries(launchbench-run PRIVATE launchbench_studies launchbench_bench)
 
 add_executable(launchbench-workloads predictions/workloads.cu)
 target_include_directories(launchbench-workloads PRIVATE ${PROJECT_SOURCE_DIR})

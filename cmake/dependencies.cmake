@@ -38,7 +38,8 @@ function(launchbench_require package version)
 endfunction()
 
 set(BENCHMARK_ENABLE_TESTING OFF)
-set(BENCHMARK_ENABLE_INSTALL OFF)
+# If it is built here, the installed harness needs it beside itself.
+set(BENCHMARK_ENABLE_INSTALL ${LAUNCHBENCH_INSTALL})
 set(BENCHMARK_ENABLE_WERROR OFF)
 set(INSTALL_GTEST OFF)
 

@@ -73,12 +73,23 @@ add_test_program(test-harness
   harness/result_file_test.cpp
   harness/rounds_test.cpp
   harness/sample_test.cpp
-  harness/topology_test.cpp)
-target_link_libraries(test-harness PRIVATE launchbench_harness test_kernels)
+  harness/topology_test.cpp
+  harness/user_buffers_test.cpp
+  harness/user_text_test.cpp
+  harness/weave_test.cpp)
+target_link_libraries(test-harness PRIVATE launchbench_bench launchbench_harness test_kernels)
 
 # The Python tests drive these.
 add_executable(test-program support/test_program.cu)
 target_link_libraries(test-program PRIVATE launchbench_studies stand_in)
+add_executable(test-subjects support/test_subjects.cu)
+target_link_libraries(test-subjects PRIVATE launchbench::bench stand_in)
+block()
+  if(NOT TARGET test-klaunch-cublas)
+    set(WITH_CUBLAS OFF)
+  endif()
+  add_subdirectory(../examples/own_kernel own_kernel)
+endblock()
 add_library(nvtx_recorder MODULE support/nvtx_recorder.cpp)
 target_link_libraries(nvtx_recorder PRIVATE CUDA::toolkit)
 set_target_properties(nvtx_recorder PROPERTIES

@@ -42,6 +42,9 @@ void require_taken(const std::string& suite, const std::vector<axis>& axes,
   }
 }
 
+const std::string& name_of(const axis_override& change) { return change.axis; }
+const std::string& name_of(const std::pair<std::string, setting>& along) { return along.first; }
+
 point moved(point at, const std::string& axis, const setting& value) {
   for (auto& [name, its_value] : at.axes) {
     if (name == axis) its_value = value;
@@ -103,6 +106,42 @@ axis_override parse_override(const std::string& text) {
     change.values.push_back(std::regex_match(value, number) ? setting(std::stoul(value)) : value);
   }
   return change;
+}
+
+chosen_point parse_point(const std::string& text) {
+  static const std::regex form(R"(\w+(/\w+:\w+)+)");
+  if (text.size() > max_override_bytes || !std::regex_match(text, form)) {
+    throw usage_error("--point takes study/axis:value..., not '" + text + "'");
+  }
+  std::istringstream parts(text);
+  std::string study;
+  std::getline(parts, study, '/');
+  chosen_point overrides;
+  for (std::string part; std::getline(parts, part, '/');) {
+    part[part.find(':')] = '=';
+    overrides.push_back(parse_override(part.insert(0, study + ".")));
+  }
+  return overrides;
+}
+
+std::vector<point> at_chosen(const std::string& study, const std::vector<axis>& axes,
+                             const std::vector<point>& own,
+                             const std::vector<chosen_point>& chosen) {
+  std::vector<point> points;
+  for (const chosen_point& wanted : chosen) {
+    if (wanted.front().suite != study) continue;
+    const auto alike = std::find_if(own.begin(), own.end(), [&](const point& at) {
+      return std::is_permutation(
+          at.axes.begin(), at.axes.end(), wanted.begin(), wanted.end(),
+          [](const auto& one, const auto& other) { return name_of(one) == name_of(other); });
+    });
+    if (alike == own.end()) {
+      throw usage_error("--point must set each axis of one of the study's own points, such as " +
+                        study + own.back().text());
+    }
+    points.push_back(overridden(study, axes, {*alike}, wanted).front());
+  }
+  return points.empty() ? own : merged(points);
 }
 
 std::vector<point> overridden(const std::string& suite, const std::vector<axis>& axes,

@@ -66,6 +66,18 @@ struct axis_override {
 /// Reads "[suite.]axis=value,...". Throws usage_error.
 axis_override parse_override(const std::string& text);
 
+/// One point of a study, as the overrides that lead to it.
+using chosen_point = std::vector<axis_override>;
+
+/// Reads "study/axis:value...". Throws usage_error.
+chosen_point parse_point(const std::string& text);
+
+/// The chosen points that belong to `study`, or else `own`. Throws usage_error for one with a value
+/// or a set of axes that the study does not take.
+std::vector<point> at_chosen(const std::string& study, const std::vector<axis>& axes,
+                             const std::vector<point>& own,
+                             const std::vector<chosen_point>& chosen);
+
 /// Each point on an overridden axis becomes one for each value, and equal ones merge. Throws
 /// usage_error for a value that the axis does not take.
 std::vector<point> overridden(const std::string& suite, const std::vector<axis>& axes,

@@ -68,7 +68,8 @@ std::vector<case_id> select_cases(const catalog& everything, const std::string& 
       continue;
     }
     for (const kernel_entry& kernel : everything.kernels) {
-      const double share = &kernel == &everything.kernels.front() ? 1 : other_kernels_share;
+      const bool is_quoted = kernel.as_guest || &kernel == &everything.kernels.front();
+      const double share = is_quoted ? 1 : other_kernels_share;
       add_cases(suite, kernel, suite.at.time_per_round * share, wanted, cases);
     }
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/harness/experiment.hpp"
+#include "bench/harness/guest.hpp"
 #include "bench/harness/launcher.hpp"
 #include "bench/harness/outcomes.hpp"
 #include "bench/harness/suite.hpp"
@@ -28,6 +29,8 @@ struct kernel_entry {
   bool runs_in_steps;
   /// The kernel that is checked in this one's place, with the same paths; usually null.
   std::shared_ptr<const kernel_entry> witness;
+  /// Set for a user's kernel, which is measured in rounds of its own.
+  std::shared_ptr<const guest> as_guest{};
 };
 
 using suite_maker = std::function<std::unique_ptr<suite>(const launch_site&, const point&)>;
@@ -134,7 +137,7 @@ kernel_entry describe_kernel([[maybe_unused]] path_list<Paths...> paths) {
 }  // namespace detail
 
 template <class... Suites, class Paths, class... Kernels>
-catalog make_catalog(suite_list<Suites...> /*suites*/, Paths paths,
+catalog make_catalog(suite_list<Suites...> /*suites*/, [[maybe_unused]] Paths paths,
                      kernel_list<Kernels...> /*kernels*/, std::vector<study> studies = {}) {
   catalog everything{{}, {detail::describe_kernel<Kernels>(paths)...}, std::move(studies)};
   (detail::add_points<Suites>(everything.suites), ...);

@@ -19,6 +19,7 @@ class wrapped_path final : public launcher {
   void wait(const klaunch::stream& stream) override { inner_->wait(stream); }
   void end() noexcept override { inner_->end(); }
   [[nodiscard]] bool is_stream_ordered() const override { return inner_->is_stream_ordered(); }
+  [[nodiscard]] bool can_be_woven() const override { return inner_->can_be_woven(); }
 
  private:
   std::unique_ptr<launcher> inner_;
@@ -57,8 +58,11 @@ slowdown parse_slowdown(const std::string& text) {
 
 path_entry slowed_by(const path_entry& path, double percent) {
   return wrap(path, [percent](launcher& inner, std::size_t first, std::size_t count) {
-    const double held_ns = nanoseconds_for([&] { inner.enqueue(first, count); });
-    spin_for(std::chrono::duration<double, std::nano>(held_ns * percent / 100));
+    const auto start = host_clock::now();
+    inner.enqueue(first, count);
+    const auto end = start + (host_clock::now() - start) * (1 + percent / 100);
+    while (host_clock::now() < end) {
+    }
   });
 }
 

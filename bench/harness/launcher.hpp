@@ -9,10 +9,15 @@
 
 namespace launchbench {
 
+/// Far below the depth at which the launch queue blocks the host, about 1000.
+inline constexpr std::size_t burst_kernels = 128;
+
 /// Where a case runs. One device and one stream serve all cases, so that they differ only in path.
 struct launch_site {
   const klaunch::device& device;
   const klaunch::stream& stream;
+  /// Fewer for a user's kernel that is long, or a callable that makes many launches.
+  std::size_t burst = burst_kernels;
 };
 
 /// What a suite sends, and so which paths it runs.
@@ -26,6 +31,16 @@ struct cadence {
   std::size_t changed_percent = 0;
   /// Steps take turns among this many sequences of functions. With 0, none recurs.
   std::size_t shapes = 1;
+  /// What changed_percent is a share of. With `batch`, it is an exact count.
+  std::size_t out_of = 100;
+
+  /// How many of a step's first `kernels` change: spread evenly, and rounded up.
+  [[nodiscard]] std::size_t changing_among(std::size_t kernels) const {
+    return (kernels * changed_percent + out_of - 1) / out_of;
+  }
+  [[nodiscard]] bool changes(std::size_t kernel) const {
+    return changing_among(kernel + 1) != changing_among(kernel);
+  }
 };
 
 /// One path, bound to one kernel. The virtual call is made once per burst, never per launch.
@@ -52,6 +67,8 @@ class launcher {
   virtual void end() noexcept {}
   /// Whether launches wait for earlier work on the stream, and later work for them.
   [[nodiscard]] virtual bool is_stream_ordered() const { return true; }
+  /// Whether it makes one call a launch and keeps no state, and so can share a burst with others.
+  [[nodiscard]] virtual bool can_be_woven() const { return false; }
 };
 
 namespace detail {

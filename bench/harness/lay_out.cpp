@@ -23,9 +23,11 @@ void add_suites(const std::vector<suite_entry>& suites, const scope& wanted, cat
   }
 }
 
-void add_study(const study& each, const scope& wanted, catalog& laid_out) {
-  for (const point& at : overridden(each.name, each.axes, each.points, wanted.axes)) {
-    design made = each.design_at(at, laid_out.kernels.front());
+void add_study(const study& each, const scope& wanted, const kernel_entry& standard,
+               catalog& laid_out) {
+  const auto points = at_chosen(each.name, each.axes, each.points, wanted.points);
+  for (const point& at : overridden(each.name, each.axes, points, wanted.axes)) {
+    design made = each.design_at(at, standard);
     laid_out.suites.push_back({each.name, traffic::bursts, at, made.make_suite, each.axes,
                                each.seated, std::make_shared<kernel_entry>(std::move(made.kernel)),
                                made.make_experiment});
@@ -58,7 +60,11 @@ catalog lay_out(const catalog& everything, const scope& wanted, const std::strin
   }
   add_suites(everything.suites, wanted, laid_out);
   for (const study& each : everything.studies) {
-    if (is_asked_for(each, wanted, filter)) add_study(each, wanted, laid_out);
+    if (!is_asked_for(each, wanted, filter)) continue;
+    for (const kernel_entry& kernel : laid_out.kernels) {
+      if (kernel.as_guest || &kernel == &laid_out.kernels.front())
+        add_study(each, wanted, kernel, laid_out);
+    }
   }
   return laid_out;
 }
@@ -77,6 +83,11 @@ void require_effect(const scope& wanted, const std::vector<case_id>& cases) {
             [&](auto& each) { return change.applies_to(each.suite->name, each.suite->at); })) {
       throw usage_error("no chosen case has the axis " + name + "; they have " + axes_of(cases));
     }
+  }
+  for (const chosen_point& at : wanted.points) {
+    const std::string& study = at.front().suite;
+    if (!any_case([&](auto& each) { return each.suite->only_kernel && each.suite->name == study; }))
+      throw usage_error("--point names " + study + ", which is no chosen study");
   }
   if (wanted.slowed && !any_case([&](auto& each) {
         return !each.suite->only_kernel &&

@@ -14,6 +14,7 @@ struct scope {
   bool is_full = false;
   std::vector<axis_override> axes;
   std::optional<slowdown> slowed;
+  std::vector<chosen_point> points{};
 };
 
 /// The suites at their overridden points, followed by the studies of a full run and those that

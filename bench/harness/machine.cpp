@@ -108,4 +108,6 @@ json describe_machine(const klaunch::device& device, bool identify) {
   return machine;
 }
 
+bool is_profiled() { return !attached_profiler().is_null(); }
+
 }  // namespace launchbench

@@ -10,4 +10,6 @@ namespace launchbench {
 /// clocks are still those of the run. Names of the host are left out unless `identify` is set.
 nlohmann::ordered_json describe_machine(const klaunch::device& device, bool identify);
 
+bool is_profiled();
+
 }  // namespace launchbench

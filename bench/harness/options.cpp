@@ -56,6 +56,16 @@ void add_own_flags(CLI::App& app, options& chosen) {
       "Start no round that would end after this many seconds (default 59, or 390 with --full, "
       "unless rounds or "
       "times are given)");
+  app.add_option_function<double>(
+      "--timeout",
+      [&](double limit) {
+        const bool is_in_range = limit > 0 && limit <= most_seconds;
+        if (!is_in_range) throw usage_error("--timeout takes a positive number, up to a day");
+        chosen.time_out = seconds(limit);
+      },
+      "Give up when one sample takes this many seconds (default 30 for a user's kernels)");
+  app.add_flag("--whole_bursts", chosen.whole_bursts,
+               "In enqueue, give each path whole bursts, as under a profiler");
   app.add_flag("--identify", chosen.identify, "Record the host's name and the GPU's bus address");
   app.add_flag("--overwrite", chosen.overwrite, "Replace an existing --benchmark_out file");
   app.add_flag("--progress", chosen.progress, "Print 'round N/M' lines to stderr");
@@ -67,6 +77,9 @@ void add_scope_flags(CLI::App& app, options& chosen) {
       ->delimiter(',');
   app.add_option("--axis", "[suite.]axis=value,... in place of that axis's own values")
       ->each([&](const std::string& text) { chosen.wanted.axes.push_back(parse_override(text)); })
+      ->take_all();
+  app.add_option("--point", "study/axis:value... in place of that study's own points")
+      ->each([&](const std::string& text) { chosen.wanted.points.push_back(parse_point(text)); })
       ->take_all();
   app.add_option_function<double>(
       "--seconds",
@@ -156,6 +169,7 @@ std::optional<options> parse_options(int argc, const char* const* argv) {
     throw usage_error(cause.what());
   }
 
+  chosen.has_rounds = app.count("--benchmark_repetitions") != 0;
   const bool length_is_given =
       app.count("--benchmark_repetitions") + app.count("--benchmark_min_time") +
           app.count("--benchmark_min_warmup_time") + app.count("--seconds") >

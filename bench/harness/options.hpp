@@ -17,6 +17,9 @@ struct options {
   bool identify = false;
   bool progress = false;
   bool overwrite = false;
+  bool whole_bursts = false;
+  /// For one sample. With none, only a user's kernels have one.
+  std::optional<seconds> time_out;
   schedule plan;
 
   // Google Benchmark's flags, where the harness has to act on them itself.
@@ -33,6 +36,7 @@ struct options {
   std::vector<std::string> suites_left_out;
   /// About how long to measure. With none, each suite takes its own time.
   std::optional<seconds> duration;
+  bool has_rounds = false;
 };
 
 /// Empty after it has answered --help or --version. Throws usage_error.

@@ -1,23 +1,18 @@
 #include "bench/harness/program.hpp"
 
-#include <algorithm>
 #include <iostream>
 #include <optional>
 #include <set>
-#include <system_error>
-#include <thread>
 
 #include "bench/harness/cases.hpp"
-#include "bench/harness/conditions.hpp"
-#include "bench/harness/gpu_lock.hpp"
+#include "bench/harness/gpu_access.hpp"
 #include "bench/harness/interrupt.hpp"
-#include "bench/harness/machine.hpp"
+#include "bench/harness/legs.hpp"
 #include "bench/harness/options.hpp"
 #include "bench/harness/or_null.hpp"
-#include "bench/harness/pinning.hpp"
 #include "bench/harness/publish.hpp"
 #include "bench/harness/result_file.hpp"
-#include "bench/harness/rig.hpp"
+#include "bench/harness/say.hpp"
 
 namespace launchbench {
 namespace {
@@ -25,40 +20,6 @@ namespace {
 using json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
-
-void say(std::string line) {
-  std::replace(line.begin(), line.end(), '\n', ' ');
-  std::cerr << "launchbench: " + line + "\n";
-}
-
-klaunch::device open_device(int ordinal) {
-  try {
-    auto device = klaunch::device::get(ordinal);
-    klaunch::require(klaunch::features::runtime, device);
-    return device;
-  } catch (const klaunch::error& cause) {
-    if (cause.code() == CUDA_ERROR_INVALID_DEVICE) throw usage_error(cause.what());
-    throw klaunch::no_gpu_error(cause);
-  }
-}
-
-/// False if the wait was interrupted.
-bool take_turn(int ordinal, std::optional<gpu_lock>& turn) {
-  const std::optional<std::string> bus_id = bus_id_of(ordinal);
-  if (!bus_id) return true;  // open_device says what is wrong.
-  try {
-    turn.emplace(*bus_id);
-    if (turn->try_lock()) return true;
-    say("waiting for another run on this GPU to finish");
-    while (!turn->try_lock()) {
-      if (interrupted()) return false;
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    }
-  } catch (const std::system_error& cause) {
-    say(std::string("runs on this GPU will not take turns: ") + cause.what());
-  }
-  return true;
-}
 
 const char* name_of(run_end end) {
   switch (end) {
@@ -68,6 +29,8 @@ const char* name_of(run_end end) {
       return "interrupted";
     case run_end::gpu_fault:
       return "gpu_fault";
+    case run_end::time_out:
+      return "time_out";
     case run_end::complete:
       break;
   }
@@ -80,18 +43,21 @@ bool is_stock_context_key(const std::string& key) {
   return keys.count(key) != 0;
 }
 
-json describe_run(const run_record& run, const options& chosen, const klaunch::device& device,
-                  std::optional<int> pinned_cpu, const json& conditions) {
+json describe_run(const measured& found, const options& chosen) {
+  const run_record& run = found.run;
   json context{{"launchbench_format", format_version}};
-  context.update(describe_machine(device, chosen.identify));
+  context.update(found.machine);
   context.update({{"device", chosen.device},
                   {"burst_kernels", burst_kernels},
-                  {"pinned_cpu", or_null(pinned_cpu)},
+                  {"woven", found.is_woven},
+                  {"pinned_cpu", or_null(found.pinned_cpu)},
                   {"rounds_planned", chosen.plan.rounds},
                   {"rounds_finished", run.finished_rounds},
                   {"run_end", name_of(run.end)},
                   {"measuring_seconds", run.elapsed.count()}});
-  context.update(conditions);
+  context.update(found.conditions);
+  if (!found.kernel_bursts.empty()) context["kernel_bursts"] = found.kernel_bursts;
+  if (!found.kernel_notes.empty()) context["kernel_notes"] = found.kernel_notes;
   if (const auto& slowed = chosen.wanted.slowed) {
     context.update({{"slowed_path", slowed->path}, {"slowed_percent", slowed->percent}});
   }
@@ -117,33 +83,19 @@ exit_status measure(const std::vector<case_id>& cases, const options& chosen) {
   std::optional<result_file> file;
   if (!chosen.out.empty()) file.emplace(chosen.out, chosen.overwrite);
   catch_interrupts();
-  // Before the context exists, whose creation would disturb the run that is under way.
   std::optional<gpu_lock> turn;
   if (!take_turn(chosen.device, turn)) return exit_status::interrupted;
   const klaunch::device device = open_device(chosen.device);
-  rig bench(device);
-  std::optional<int> pinned_cpu;
-  if (chosen.pin) pinned_cpu = pin_thread(chosen.cpu, device.pci_bus_id());
-
-  conditions watch(device.pci_bus_id());
-  run_hooks hooks;
-  hooks.pause = [&] { watch.look(); };
-  hooks.interrupted = interrupted;
-  hooks.progress = [&](std::size_t finished) {
-    if (!chosen.progress) return;
-    std::cerr << "round " + std::to_string(finished) + "/" + std::to_string(chosen.plan.rounds) +
-                     "\n";
-  };
-  const run_record run = run_rounds(bench.schedule_cases(cases), chosen.plan, hooks);
-
-  if (run.end == run_end::interrupted && run.finished_rounds == 0) {
-    say("interrupted before the first round had finished; nothing was written");
+  return run_legs(cases, chosen, device, [&](const measured& found) {
+    const run_record& run = found.run;
+    if (run.end == run_end::interrupted && run.finished_rounds == 0) {
+      say("interrupted before the first round had finished; nothing was written");
+      return conclude(run);
+    }
+    const std::string text = publish(run, describe_run(found, chosen), chosen);
+    if (file) file->write(text);
     return conclude(run);
-  }
-  const std::string text =
-      publish(run, describe_run(run, chosen, device, pinned_cpu, watch.report()), chosen);
-  if (file) file->write(text);
-  return conclude(run);
+  });
 }
 
 exit_status run_checked(int argc, const char* const* argv, const catalog& everything) {
@@ -162,9 +114,13 @@ exit_status run_checked(int argc, const char* const* argv, const catalog& everyt
 }  // namespace
 
 int run_program(int argc, const char* const* argv, const catalog& everything) {
+  return status_of([&] { return static_cast<int>(run_checked(argc, argv, everything)); });
+}
+
+int status_of(const std::function<int()>& work) {
   exit_status status = exit_status::finding;
   try {
-    status = run_checked(argc, argv, everything);
+    return work();
   } catch (const usage_error& cause) {
     say(cause.what());
     status = exit_status::bad_usage;

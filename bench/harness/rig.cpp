@@ -40,7 +40,8 @@ std::deque<station> set_up_apart(const klaunch::device& gpu, seating seated,
 
 }  // namespace
 
-rig::rig(klaunch::device device) : device_(std::move(device)) {}
+rig::rig(klaunch::device device, std::size_t burst)
+    : device_(std::move(device)), shared_(device_, labels_, burst) {}
 
 std::vector<scheduled_case> rig::schedule_cases(const std::vector<case_id>& cases) {
   std::vector<scheduled_case> scheduled;
@@ -55,9 +56,20 @@ std::vector<scheduled_case> rig::schedule_cases(const std::vector<case_id>& case
       const klaunch::nvtx::range whole_case(label);
       return station_for(*which.suite, visits++).visit(which);
     };
-    scheduled.push_back({which.name(), which.comparison(), visit, which.time_per_round});
+    const auto is_woven = [this, which] {
+      return which.suite->seated == seating::shared && shared_.is_woven(which);
+    };
+    scheduled.push_back({which.name(), which.comparison(), visit, which.time_per_round, is_woven});
   }
   return scheduled;
+}
+
+std::vector<sample> rig::weave(const std::vector<case_id>& cases,
+                               const std::vector<std::size_t>& places) {
+  std::vector<case_id> comparison;
+  comparison.reserve(places.size());
+  for (const std::size_t place : places) comparison.push_back(cases[place]);
+  return shared_.visit_together(comparison);
 }
 
 station& rig::station_for(const suite_entry& suite, std::size_t visit) {

@@ -15,10 +15,13 @@ namespace launchbench {
 /// Holds the stations, and sends each sample to the one that its suite's seating asks for.
 class rig {
  public:
-  explicit rig(klaunch::device device);
+  explicit rig(klaunch::device device, std::size_t burst = burst_kernels);
 
   /// The result calls back into this rig.
   std::vector<scheduled_case> schedule_cases(const std::vector<case_id>& cases);
+  /// For run_hooks::weave: `places` are in the `cases` that were scheduled.
+  std::vector<sample> weave(const std::vector<case_id>& cases,
+                            const std::vector<std::size_t>& places);
 
  private:
   station& station_for(const suite_entry& suite, std::size_t visit);
@@ -26,7 +29,7 @@ class rig {
   klaunch::device device_;
   klaunch::context_scope current_{device_};
   phase_labels labels_;
-  station shared_{device_, labels_};
+  station shared_;
   /// By the name of the suite whose own context they are in.
   std::map<std::string, std::deque<station>> apart_;
   const station* last_apart_ = nullptr;

@@ -28,23 +28,28 @@ class scheduler {
   }
 
   run_record run(const schedule& plan) && {
-    const auto start = hooks_.now();
-    // In a fixed order, so that every run lays out its GPU memory alike.
+    // Alone, so that a fault is its own case's. In a fixed order, so that every run lays out its
+    // GPU memory alike.
     visit_all(plan.warm_up);
-    shuffles_ = true;
+    is_warm_ = true;
     if (going()) hooks_.progress(0);
     seconds longest_round{0};
     while (going() && run_.finished_rounds < plan.rounds) {
       const auto round_start = hooks_.now();
       if (plan.time_limit && run_.finished_rounds > 0 &&
-          round_start - start + longest_round > *plan.time_limit) {
+          round_start - start_ + longest_round > *plan.time_limit) {
         run_.end = run_end::time_limit;
         break;
       }
       keep_round(visit_all(plan.per_round));
       longest_round = std::max<seconds>(longest_round, hooks_.now() - round_start);
     }
-    run_.elapsed = hooks_.now() - start;
+    return finish();
+  }
+
+ private:
+  run_record finish() {
+    run_.elapsed = hooks_.now() - start_;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       if (is_live(i) && run_.finished_rounds == 0) {
         retire(i, case_status::skipped, "the run ended before its first round");
@@ -53,7 +58,6 @@ class scheduler {
     return std::move(run_);
   }
 
- private:
   [[nodiscard]] bool going() const { return run_.end == run_end::complete; }
   [[nodiscard]] bool is_live(std::size_t i) const {
     return run_.cases[i].status == case_status::measured;
@@ -77,17 +81,53 @@ class scheduler {
       const bool long_enough = hooks_.now() - start >= per_case * live;
       if (live == 0 || (pass >= wanted.passes && long_enough)) return;
       // A fixed order would charge each path for what its predecessor leaves behind.
-      if (shuffles_) std::shuffle(group.begin(), group.end(), order_);
+      if (is_warm_) std::shuffle(group.begin(), group.end(), order_);
+      case_indices together;
       for (const std::size_t i : group) {
-        if (going() && hooks_.interrupted()) run_.end = run_end::interrupted;
-        if (going() && is_live(i)) visit(i, visits[i]);
+        if (!is_live(i)) continue;
+        if (is_warm_ && hooks_.weave && cases_[i].is_woven()) {
+          together.push_back(i);
+        } else if (goes_on()) {
+          visit(i, visits[i]);
+        }
       }
+      if (!together.empty() && goes_on()) visit_together(together, visits);
+    }
+  }
+
+  bool goes_on() {
+    if (going() && hooks_.interrupted()) run_.end = run_end::interrupted;
+    return going();
+  }
+
+  void watched(const case_indices& in_hand, const std::function<void()>& work) {
+    hooks_.watch(work, [&](const std::string& reason) {
+      for (const std::size_t i : in_hand) retire(i, case_status::failed, reason.c_str());
+      run_.end = run_end::time_out;
+      return finish();
+    });
+  }
+
+  void visit_together(const case_indices& together, visits_by_case& visits) {
+    try {
+      std::vector<sample> taken;
+      watched(together, [&] { taken = hooks_.weave(together); });
+      for (std::size_t place = 0; place < together.size(); ++place)
+        visits[together[place]].push_back(taken.at(place));
+    } catch (const std::exception& cause) {
+      // Whose fault it is shows only alone. If it does not, none of them can be trusted.
+      for (const std::size_t i : together) {
+        if (going()) visit(i, visits[i]);
+      }
+      if (!std::all_of(together.begin(), together.end(), [&](auto i) { return is_live(i); }))
+        return;
+      for (const std::size_t i : together) retire(i, case_status::failed, cause.what());
     }
   }
 
   void visit(std::size_t i, std::vector<sample>& samples) {
     try {
-      samples.push_back(cases_[i].visit());
+      watched({i}, [&] { samples.push_back(cases_[i].visit()); });
     } catch (const skip& cause) {
       retire(i, case_status::skipped, cause.what());
     } catch (const gpu_fault& cause) {
@@ -116,7 +156,8 @@ class scheduler {
   const run_hooks& hooks_;
   std::vector<case_indices> groups_;
   std::mt19937 order_{std::random_device{}()};
-  bool shuffles_ = false;
+  host_clock::time_point start_ = hooks_.now();
+  bool is_warm_ = false;
   run_record run_;
 };
 

@@ -20,6 +20,8 @@ struct scheduled_case {
   std::function<sample()> visit;
   /// The same for all cases of a comparison.
   seconds time_per_round{0};
+  /// Whether run_hooks::weave takes its samples. Asked only after a visit that went well.
+  std::function<bool()> is_woven = [] { return false; };
 };
 
 /// How long the cases of a comparison take turns: until both bounds are met.
@@ -48,7 +50,7 @@ struct case_record {
   std::vector<sample> rounds;
 };
 
-enum class run_end { complete, time_limit, interrupted, gpu_fault };
+enum class run_end { complete, time_limit, interrupted, gpu_fault, time_out };
 
 struct run_record {
   std::vector<case_record> cases;
@@ -57,6 +59,9 @@ struct run_record {
   seconds elapsed{0};
 };
 
+/// Ends the run at once, with the cases in hand failed for `reason`, and gives what it has.
+using abandon_run = std::function<run_record(const std::string& reason)>;
+
 struct run_hooks {
   std::function<bool()> interrupted = [] { return false; };
   /// Called with 0 after the warm-up, then after each round.
@@ -64,6 +69,11 @@ struct run_hooks {
   std::function<host_clock::time_point()> now = host_clock::now;
   /// Called after each comparison, when no clock is running.
   std::function<void()> pause = [] {};
+  /// Takes a sample of each of these cases together. They are places in the list.
+  std::function<std::vector<sample>(const std::vector<std::size_t>&)> weave;
+  /// Calls `visit`. While that is stuck, another thread may call `abandon`.
+  std::function<void(const std::function<void()>& visit, const abandon_run& abandon)> watch =
+      [](const auto& visit, const auto& /*abandon*/) { visit(); };
 };
 
 run_record run_rounds(const std::vector<scheduled_case>& cases, const schedule& plan,

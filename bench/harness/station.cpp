@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "bench/harness/weave.hpp"
+
 namespace launchbench {
 
 using klaunch::nvtx::range;
@@ -22,6 +24,33 @@ sample station::visit(const case_id& which) {
     }
     throw;
   }
+}
+
+bool station::is_woven(const case_id& which) {
+  return !which.suite->make_experiment && suite_of(which).weaves() &&
+         launcher_of(which).can_be_woven();
+}
+
+std::vector<sample> station::visit_together(const std::vector<case_id>& comparison) {
+  const klaunch::context_scope current(device_);
+  std::vector<sample> taken = checked_weave(comparison);
+  if (const auto& witness = comparison.front().kernel->witness) {
+    std::vector<case_id> witnesses = comparison;
+    for (case_id& each : witnesses) each.kernel = witness.get();
+    checked_weave(witnesses);
+  }
+  return taken;
+}
+
+std::vector<sample> station::checked_weave(const std::vector<case_id>& comparison) {
+  std::vector<launcher*> paths;
+  paths.reserve(comparison.size());
+  for (const case_id& each : comparison) paths.push_back(&launcher_of(each));
+  workload_of(comparison.front()).reset(stream_);
+  stream_.synchronize();
+  woven taken = weave(paths, site_, order_);
+  check_output(comparison.front(), taken.launches);
+  return std::move(taken.samples);
 }
 
 void station::claim_gpu() {
@@ -56,7 +85,12 @@ std::pair<sample, std::size_t> station::run(const case_id& which, const phase_ch
 }
 
 void station::check_output(const case_id& which, std::size_t launches) {
-  require_valid(which.kernel->name, workload_of(which).mismatch(stream_, launches));
+  workload& memory = workload_of(which);
+  if (memory.is_slow_to_check() &&
+      !checked_.emplace(which.suite, &which.kernel->paths[which.path]).second) {
+    return;
+  }
+  require_valid(which.kernel->name, memory.mismatch(stream_, launches));
 }
 
 suite& station::suite_of(const case_id& which) {

@@ -5,7 +5,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <random>
+#include <set>
 #include <utility>
+#include <vector>
 
 #include "bench/harness/cases.hpp"
 #include "bench/harness/gate.hpp"
@@ -24,13 +27,17 @@ struct phase_labels {
 /// One stream, with what cases need on it. It takes their samples: set-up, warm-up, timed, check.
 class station {
  public:
-  station(klaunch::device device, const phase_labels& labels)
-      : device_(std::move(device)), labels_(labels) {}
+  station(klaunch::device device, const phase_labels& labels, std::size_t burst = burst_kernels)
+      : device_(std::move(device)), labels_(labels), site_{device_, stream_, burst} {}
   station(const station&) = delete;
   station& operator=(const station&) = delete;
 
   /// Throws as scheduled_case::visit does.
   sample visit(const case_id& which);
+
+  [[nodiscard]] bool is_woven(const case_id& which);
+  /// A sample of each, from launches that take turns within bursts.
+  std::vector<sample> visit_together(const std::vector<case_id>& comparison);
 
   /// Runs a kernel, so that the GPU switches to this station's context.
   void claim_gpu();
@@ -41,6 +48,7 @@ class station {
   sample checked_sample(const case_id& which);
   /// The sample, and the number of launches since the reset.
   std::pair<sample, std::size_t> run(const case_id& which, const phase_change& enter);
+  std::vector<sample> checked_weave(const std::vector<case_id>& comparison);
   void check_output(const case_id& which, std::size_t launches);
 
   // Each is made on first use, so that a failure belongs to the case that needed it.
@@ -52,8 +60,10 @@ class station {
   klaunch::device device_;
   const phase_labels& labels_;
   klaunch::stream stream_{device_};
-  launch_site site_{device_, stream_};
+  launch_site site_;
   std::optional<gate> claim_;
+  std::mt19937 order_{std::random_device{}()};
+  std::set<std::pair<const suite_entry*, const path_entry*>> checked_;
 
   std::map<const suite_entry*, std::unique_ptr<suite>> suites_;
   std::map<const kernel_entry*, std::unique_ptr<workload>> workloads_;

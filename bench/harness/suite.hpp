@@ -7,12 +7,10 @@
 #include "bench/harness/axes.hpp"
 #include "bench/harness/clock.hpp"
 #include "bench/harness/launcher.hpp"
+#include "bench/harness/outcomes.hpp"
 #include "bench/harness/sample.hpp"
 
 namespace launchbench {
-
-/// Far below the depth at which the launch queue blocks the host, about 1000.
-inline constexpr std::size_t burst_kernels = 128;
 
 /// A suite's only way to launch. It keeps the count that the GPU's output is held against.
 class feeder {
@@ -70,11 +68,14 @@ class suite {
   static std::vector<axis> axes() { return {}; }
 
   suite() = default;
+  explicit suite(const launch_site& site) : burst_(site.burst) {}
   virtual ~suite() = default;
   suite(const suite&) = delete;
   suite& operator=(const suite&) = delete;
 
-  [[nodiscard]] virtual cadence pace() const { return {burst_kernels}; }
+  [[nodiscard]] virtual cadence pace() const { return {burst_}; }
+  /// Whether weave() takes the place of measure() for the paths that allow it.
+  [[nodiscard]] virtual bool weaves() const { return false; }
 
   /// Loads the kernel's module, and refills the caches that the case before has taken over.
   virtual void warm_up(feeder& launches) {
@@ -84,6 +85,16 @@ class suite {
 
   /// Starts and ends with an idle stream.
   virtual sample measure(feeder& launches) = 0;
+
+ protected:
+  [[nodiscard]] std::size_t burst() const { return burst_; }
+  /// For a suite of many bursts.
+  void require_bursts() const {
+    if (burst_ == 1) throw skip("the kernel is so long that launches cannot matter in a long run");
+  }
+
+ private:
+  std::size_t burst_ = burst_kernels;
 };
 
 }  // namespace launchbench

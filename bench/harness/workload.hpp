@@ -19,6 +19,8 @@ class workload {
   virtual void reset(klaunch::stream_ref stream) = 0;
   /// How the output differs from that of `launches` launches since reset(); empty if it does not.
   virtual std::string mismatch(klaunch::stream_ref stream, std::size_t launches) = 0;
+  /// If so, only the first sample of each case is checked.
+  [[nodiscard]] virtual bool is_slow_to_check() const { return false; }
 };
 
 /// A kernel with no output names a `witness`, in place of reset() and mismatch().

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <numeric>
-
 #include "bench/paths/handle_path.cuh"
+#include "bench/paths/requirements.hpp"
 
 namespace launchbench::paths {
 
-/// The grid in clusters of up to 8 blocks, the most that every GPU with clusters takes.
+/// The grid in clusters.
 template <class Kernel>
 class cluster final : public handle_path<Kernel> {
  public:
@@ -15,7 +14,7 @@ class cluster final : public handle_path<Kernel> {
   cluster(Kernel& kernel, const launch_site& site, std::size_t /*batch*/)
       : cluster::handle_path(kernel, site, klaunch::kernel::get(site.device, Kernel::entry())) {
     klaunch::require(klaunch::features::clusters, site.device);
-    this->shape_ = this->shape_.with_clusters(std::gcd(this->shape_.grid.x, 8U));
+    this->shape_ = this->shape_.with_clusters(cluster_blocks(this->shape_));
   }
 };
 

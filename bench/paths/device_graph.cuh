@@ -17,8 +17,23 @@ __global__ void launch_from_device([[maybe_unused]] cudaGraphExec_t graph) {
 #endif
 }
 
-/// The same graph as `graph`, launched by a kernel. The host launches a graph of that one kernel,
-/// since only a kernel in a graph may launch one.
+/// Puts in each graph's place one whose kernel launches it, since only a kernel in a graph may.
+/// Returns the graphs that were there, which must stay alive.
+template <class Kernel>
+std::vector<klaunch::executable_graph> start_from_device(
+    std::vector<klaunch::executable_graph>& graphs, const launch_site& site) {
+  const auto starter = klaunch::kernel::get(site.device, launch_from_device<Kernel>);
+  std::vector<klaunch::executable_graph> inner;
+  for (klaunch::executable_graph& graph : graphs) {
+    klaunch::graph outer(site.device);
+    outer.add_kernel({}, {1, 1}, starter, graph.handle());
+    inner.push_back(std::exchange(graph, outer.instantiate()));
+    graph.upload(site.stream);
+  }
+  return inner;
+}
+
+/// The same graph as `graph`, launched by a kernel.
 template <class Kernel>
 class device_graph final : public graph_path<Kernel> {
  public:
@@ -27,13 +42,7 @@ class device_graph final : public graph_path<Kernel> {
   device_graph(Kernel& kernel, const launch_site& site, std::size_t batch)
       : device_graph::graph_path(kernel_get<Kernel>(kernel, site, batch), site, batch,
                                  klaunch::launched_from::device) {
-    const auto starter = klaunch::kernel::get(site.device, launch_from_device<Kernel>);
-    for (klaunch::executable_graph& graph : this->graphs_) {
-      klaunch::graph outer(site.device);
-      outer.add_kernel({}, {1, 1}, starter, graph.handle());
-      inner_.push_back(std::exchange(graph, outer.instantiate()));
-      graph.upload(site.stream);
-    }
+    inner_ = start_from_device<Kernel>(this->graphs_, site);
   }
 
  private:

@@ -43,7 +43,7 @@ class patched_path : public step_path<patched_path<Kernel, Dependent>, Kernel, D
       : patched_path::step_path(kernel, site, pace) {
     if (pace.shapes == 0) throw skip("no shape recurs, so there is no graph to keep");
     for (std::size_t i = 0; i < pace.batch; ++i) {
-      if (this->changes(i)) changing_.push_back(i);
+      if (pace.changes(i)) changing_.push_back(i);
     }
     for (std::size_t shape = 0; shape < pace.shapes; ++shape) shapes_.push_back(build(site, shape));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <klaunch/klaunch.hpp>
+#include <numeric>
 #include <string>
 
 #include "bench/harness/outcomes.hpp"
@@ -18,6 +19,11 @@ inline void require_cooperative(const klaunch::device& device,
   if (std::size_t{shape.grid.x} * shape.grid.y * shape.grid.z > most) {
     throw skip("the grid exceeds the " + std::to_string(most) + " blocks that can be resident");
   }
+}
+
+/// Up to 8, the most that every GPU with clusters takes.
+inline unsigned cluster_blocks(const klaunch::launch_config& shape) {
+  return std::gcd(shape.grid.x, 8U);
 }
 
 }  // namespace launchbench::paths

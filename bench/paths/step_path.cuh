@@ -73,14 +73,10 @@ class step_path : public launcher {
     config_.dependent = Dependent;
     for (std::size_t turn = 0; turn < 2; ++turn) {
       for (std::size_t i = 0; i < pace.batch; ++i) {
-        arguments_[turn].push_back(changes(i) ? kernel.alternates()[turn] : kernel.arguments()[0]);
+        arguments_[turn].push_back(pace.changes(i) ? kernel.alternates()[turn]
+                                                   : kernel.arguments()[0]);
       }
     }
-  }
-
-  /// Spread evenly, and rounded up.
-  [[nodiscard]] bool changes(std::size_t i) const {
-    return i * pace_.changed_percent % 100 < pace_.changed_percent;
   }
 
   /// Calls `launch(function, arguments...)` for each kernel of the step.

@@ -20,6 +20,9 @@ class stream_path : public launcher {
     });
   }
 
+  // Among other launches, a dependent one holds the host 10% longer than among its own kind.
+  [[nodiscard]] bool can_be_woven() const override { return !shape_.dependent; }
+
  protected:
   stream_path(Kernel& kernel, const launch_site& site)
       : stream_(site.stream), shape_(kernel.shape()), arguments_(kernel) {}

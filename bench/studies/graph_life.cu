@@ -1,4 +1,5 @@
 // What does a graph cost to make, run, change and destroy?
+#include <optional>
 #include <utility>
 
 #include "bench/harness/design.hpp"
@@ -21,10 +22,10 @@ std::map<std::string, double> memory_of(const klaunch::device& device, const poi
 /// What `make` returns. Destroying it is not in `ns`.
 template <class Make>
 auto timed(double& ns, const Make& make) {
-  const auto start = host_clock::now();
-  auto made = make();
-  ns = nanoseconds_between(start, host_clock::now());
-  return made;
+  std::optional<decltype(make())> place;
+  decltype(make())* made = nullptr;
+  ns = nanoseconds_for([&] { made = &place.emplace(make()); });
+  return std::move(*made);
 }
 
 /// Its time is that of a graph which is captured, instantiated, uploaded, run once and destroyed.

@@ -24,9 +24,9 @@ class graph_update final : public experiment {
         executable_(description_.instantiate()) {
     // A graph that is patched before it is uploaded runs slower for good.
     executable_.upload(stream_);
-    const std::size_t percent = at.value("changed", 0);
+    const cadence pace{1, at.value("changed", 0)};
     for (std::size_t i = 0; i < chain_.nodes.size(); ++i) {
-      if (i * percent % 100 < percent) changing_.push_back(i);
+      if (pace.changes(i)) changing_.push_back(i);
     }
   }
 

@@ -9,21 +9,29 @@
 namespace launchbench::studies {
 namespace {
 
+void require_short_kernel(const launch_site& site) {
+  if (site.burst < burst_kernels) throw skip("thousands of launches would take too long");
+}
+
 /// Its launches go one at a time.
 class single_launches : public suite {
  public:
+  using suite::suite;
+
   [[nodiscard]] cadence pace() const override { return {1}; }
 
   void warm_up(feeder& launches) override {
-    for (int trip = 0; trip < 32; ++trip) launches.time_to_completion(1);
+    for (std::size_t trip = 0; trip < (burst() + 3) / 4; ++trip) launches.time_to_completion(1);
   }
 };
 
 /// Round trips, with quantiles of the trip and of the call.
 class distribution final : public single_launches {
  public:
-  distribution(const launch_site& /*site*/, const point& at)
-      : trips_ns_(at.value("launches", 0)), calls_ns_(trips_ns_.size()) {}
+  distribution(const launch_site& site, const point& at)
+      : trips_ns_(at.value("launches", 0)), calls_ns_(trips_ns_.size()) {
+    require_short_kernel(site);
+  }
 
   sample measure(feeder& launches) override {
     for (std::size_t i = 0; i < trips_ns_.size(); ++i) {
@@ -50,8 +58,10 @@ class distribution final : public single_launches {
 /// One round trip, after the GPU has had nothing to do.
 class after_idle final : public single_launches {
  public:
-  after_idle(const launch_site& /*site*/, const point& at)
-      : spell_(at.value("idle_us", 0)), sleeps_(at.word("host") == "asleep") {}
+  after_idle(const launch_site& site, const point& at)
+      : single_launches(site),
+        spell_(at.value("idle_us", 0)),
+        sleeps_(at.word("host") == "asleep") {}
 
   sample measure(feeder& launches) override {
     sleeps_ ? std::this_thread::sleep_for(spell_) : spin_for(spell_);
@@ -67,7 +77,9 @@ class after_idle final : public single_launches {
 class queue_depth final : public single_launches {
  public:
   queue_depth(const launch_site& site, const point& at)
-      : stall_(at.value("stall_ms", 0)), gate_(site, stall_) {}
+      : stall_(at.value("stall_ms", 0)), gate_(site, stall_) {
+    require_short_kernel(site);
+  }
 
   sample measure(feeder& launches) override {
     // A miss may only mean that the host thread lost its core.
@@ -103,8 +115,9 @@ class queue_depth final : public single_launches {
 
 design design_at(const point& at, const kernel_entry& standard) {
   if (at.has("idle_us"))
-    return by_suite<after_idle>(on_paths(standard, {"chevron", "driver", "graph"}));
-  const kernel_entry kernel = on_paths(standard, {"chevron", "driver", "kernel_get", "graph"});
+    return by_suite<after_idle>(on_paths(standard, {"chevron", "callable", "driver", "graph"}));
+  const kernel_entry kernel =
+      on_paths(standard, {"chevron", "callable", "driver", "kernel_get", "graph"});
   return at.has("stall_ms") ? by_suite<queue_depth>(kernel) : by_suite<distribution>(kernel);
 }
 

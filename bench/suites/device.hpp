@@ -17,7 +17,7 @@ class device final : public suite {
   static std::vector<point> points() { return {{{}, seconds(0.016)}}; }
 
   device(const launch_site& site, const point& /*at*/)
-      : stream_(site.stream), gate_(site), start_(site.device), stop_(site.device) {
+      : suite(site), stream_(site.stream), gate_(site), start_(site.device), stop_(site.device) {
     // Asked once here, or every case would sit out its own time-outs.
     for (int attempt = 0; attempt < attempts && launches_block_; ++attempt) {
       launches_block_ = !gate_.hold_while([] {});
@@ -33,11 +33,11 @@ class device final : public suite {
       const bool held = gate_.hold_while([&] {
         start_.record(stream_);
         const auto start = host_clock::now();
-        launches.send(burst_kernels);
+        launches.send(burst());
         host_ns = nanoseconds_between(start, host_clock::now());
         stop_.record(stream_);
       });
-      if (held) return per_kernel(stop_.milliseconds_since(start_) * 1e6, host_ns, burst_kernels);
+      if (held) return per_kernel(stop_.milliseconds_since(start_) * 1e6, host_ns, burst());
     }
     throw skip("the host blocks while it queues a burst behind the gate");
   }

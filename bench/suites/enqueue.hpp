@@ -2,6 +2,7 @@
 
 #include "bench/harness/clock.hpp"
 #include "bench/harness/suite.hpp"
+#include "bench/harness/weave.hpp"
 
 namespace launchbench::suites {
 
@@ -12,15 +13,17 @@ class enqueue final : public suite {
   // Long, because the host is noisy and the paths differ by a few percent.
   static std::vector<point> points() { return {{{}, seconds(0.032)}}; }
 
-  enqueue(const launch_site& /*site*/, const point& /*at*/) {}
+  enqueue(const launch_site& site, const point& /*at*/) : suite(site) {}
+
+  [[nodiscard]] bool weaves() const override { return burst() >= shortest_woven_burst; }
 
   sample measure(feeder& launches) override {
     double held_ns = 0;
-    for (std::size_t burst = 0; burst < bursts; ++burst) {
-      held_ns += nanoseconds_for([&] { launches.send(burst_kernels); });
+    for (std::size_t sent = 0; sent < bursts; ++sent) {
+      held_ns += nanoseconds_for([&] { launches.send(burst()); });
       launches.wait();
     }
-    return per_kernel(held_ns, held_ns, bursts * burst_kernels);
+    return per_kernel(held_ns, held_ns, bursts * burst());
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "bench/harness/suite.hpp"
@@ -12,12 +13,14 @@ class round_trip final : public suite {
   static constexpr const char* name = "round_trip";
   static std::vector<point> points() { return {{{}, seconds(0.006)}}; }
 
-  round_trip(const launch_site& /*site*/, const point& /*at*/) {}
+  round_trip(const launch_site& site, const point& /*at*/)
+      : trips_(std::max<std::size_t>(site.burst / 4, 3)) {}
 
   [[nodiscard]] cadence pace() const override { return {1}; }
 
   void warm_up(feeder& launches) override {
-    for (int trip = 0; trip < warm_up_trips; ++trip) launches.time_to_completion(1);
+    for (std::size_t trip = 0; trip < (trips_.size() + 3) / 4; ++trip)
+      launches.time_to_completion(1);
   }
 
   sample measure(feeder& launches) override {
@@ -26,9 +29,7 @@ class round_trip final : public suite {
   }
 
  private:
-  static constexpr int warm_up_trips = 8;
-
-  std::vector<sample> trips_ = std::vector<sample>(32);
+  std::vector<sample> trips_;
 };
 
 }  // namespace launchbench::suites

@@ -34,25 +34,29 @@ class steps final : public suite {
     return all;
   }
 
-  steps(const launch_site& /*site*/, const point& at)
-      : pace_{at.value("length", 1), at.value("changed", 0), at.value("shapes", 1)},
+  steps(const launch_site& site, const point& at)
+      : suite(site),
+        pace_{at.value("length", 1), at.value("changed", 0), at.value("shapes", 1)},
         waits_(at.value("wait", 0) != 0) {
     // Each kernel of a step is one of two functions.
     const bool has_room = pace_.batch >= endless_shapes_length ||
                           (pace_.shapes != 0 && pace_.shapes <= std::size_t{1} << pace_.batch);
     if (!has_room) throw skip("a step of this length has too few shapes");
+    require_bursts();
+    if (burst() < burst_kernels && pace_.batch > 4 * burst())
+      throw skip("steps of this length would take too long with this kernel");
   }
 
   [[nodiscard]] cadence pace() const override { return pace_; }
 
   // None for long steps, which dwarf what cold caches cost.
   void warm_up(feeder& launches) override {
-    launches.send(warm_up_kernels / cycle() * cycle());
+    launches.send(warm_up_bursts * burst() / cycle() * cycle());
     launches.wait();
   }
 
   sample measure(feeder& launches) override {
-    const std::size_t kernels = std::max<std::size_t>(run_kernels / cycle(), 2) * cycle();
+    const std::size_t kernels = std::max<std::size_t>(run_bursts * burst() / cycle(), 2) * cycle();
     if (!waits_) return launches.time_to_completion(kernels);
     double host_ns = 0;
     const auto start = host_clock::now();
@@ -64,8 +68,8 @@ class steps final : public suite {
   }
 
  private:
-  static constexpr std::size_t warm_up_kernels = 256;
-  static constexpr std::size_t run_kernels = 2048;
+  static constexpr std::size_t warm_up_bursts = 2;
+  static constexpr std::size_t run_bursts = 16;
   static constexpr std::size_t endless_shapes_length = 32;
 
   /// The kernels after which every shape has had both of its sets of arguments.

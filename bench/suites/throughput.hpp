@@ -10,13 +10,15 @@ class throughput final : public suite {
   static constexpr const char* name = "throughput";
   static std::vector<point> points() { return {{{}, seconds(0.008)}}; }
 
-  throughput(const launch_site& /*site*/, const point& /*at*/) {}
+  throughput(const launch_site& site, const point& /*at*/) : suite(site) { require_bursts(); }
 
-  sample measure(feeder& launches) override { return launches.time_to_completion(run_kernels); }
+  sample measure(feeder& launches) override {
+    return launches.time_to_completion(bursts * burst());
+  }
 
  private:
   // Past the queue's depth, and long enough that the one wait at the end adds under 1%.
-  static constexpr std::size_t run_kernels = 12 * burst_kernels;
+  static constexpr std::size_t bursts = 12;
 };
 
 }  // namespace launchbench::suites

@@ -82,5 +82,17 @@ TEST(axes, any_text_is_refused_or_gives_distinct_points_within_range) {
   EXPECT_GT(accepted, 50);
 }
 
+TEST(chosen_points, take_the_place_of_their_own_studys_points_in_any_order_of_axes) {
+  const std::vector<axis> along{{"a", 1, 9}, {"b", 1, 9}};
+  const std::vector<point> own{{{{"a", 1}, {"b", 1}}, seconds(2)}};
+  const auto at = [&](const std::string& text) {
+    return at_chosen("study", along, own, {parse_point(text)}).at(0).text();
+  };
+  EXPECT_EQ(at("study/b:3/a:2"), "/a:2/b:3");
+  EXPECT_EQ(at("other/a:2/b:3"), "/a:1/b:1");
+  for (const char* bad : {"study", "study/a:2", "study/a:2/a:3", "study/a:2/b:10", "study/a:2/c:1"})
+    EXPECT_THROW(at(bad), usage_error) << bad;
+}
+
 }  // namespace
 }  // namespace launchbench

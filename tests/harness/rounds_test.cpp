@@ -41,6 +41,28 @@ class rounds : public testing::Test {
   std::string visits;
 };
 
+/// Cases a and b are woven, and c is not. A woven visit shows as '*'.
+class woven_rounds : public rounds {
+ protected:
+  woven_rounds() {
+    add('a', "all", [this] { alone(); });
+    add('b', "all");
+    add('c', "all");
+    cases[0].is_woven = cases[1].is_woven = [] { return true; };
+    hooks.weave = [this](const std::vector<std::size_t>& places) {
+      visits += '*';
+      together();
+      std::vector<sample> taken;
+      taken.reserve(places.size());
+      for (const std::size_t place : places) taken.push_back({100.0 + double(place), 1, 10});
+      return taken;
+    };
+  }
+
+  std::function<void()> alone = [] {};
+  std::function<void()> together = [] {};
+};
+
 std::vector<double> times_of(const case_record& record) {
   std::vector<double> times;
   times.reserve(record.rounds.size());
@@ -134,6 +156,31 @@ TEST(median, of_an_even_count_lies_between_the_middle_two) {
   const sample middle = median_of({{9, 1, 1}, {1, 2, 1}, {4, 3, 1}, {2, 100, 1}});
   EXPECT_EQ(middle.real_ns, 3);
   EXPECT_EQ(middle.host_ns, 2.5);
+}
+
+TEST_F(woven_rounds, warm_up_alone_and_then_share_their_visits) {
+  const run_record record = run();
+  EXPECT_EQ(visits, "abcc*c*c*");
+  EXPECT_THAT(times_of(record.cases[0]), ElementsAre(100, 100, 100));
+  EXPECT_THAT(times_of(record.cases[1]), ElementsAre(101, 101, 101));
+}
+
+TEST_F(woven_rounds, fail_only_the_case_that_also_fails_alone) {
+  alone = throws_from_visit<validation_error>(4);
+  together = [this] {
+    if (visits.size() == 5) throw validation_error("someone's fault");
+  };
+  const run_record record = run();
+  EXPECT_EQ(record.cases[0].reason, "the reason");
+  EXPECT_EQ(record.cases[1].rounds.size(), 3U);
+}
+
+TEST_F(woven_rounds, all_fail_if_none_does_alone) {
+  together = throws_from_visit<validation_error>(0);
+  const run_record record = run();
+  EXPECT_EQ(record.cases[0].status, case_status::failed);
+  EXPECT_EQ(record.cases[1].status, case_status::failed);
+  EXPECT_EQ(record.cases[2].rounds.size(), 3U);
 }
 
 }  // namespace

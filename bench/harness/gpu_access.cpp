@@ -1,0 +1,41 @@
+#include "bench/harness/gpu_access.hpp"
+
+#include <klaunch/klaunch.hpp>
+#include <system_error>
+#include <thread>
+
+#include "bench/harness/interrupt.hpp"
+#include "bench/harness/outcomes.hpp"
+#include "bench/harness/say.hpp"
+
+namespace launchbench {
+
+klaunch::device open_device(int ordinal) {
+  try {
+    auto device = klaunch::device::get(ordinal);
+    klaunch::require(klaunch::features::runtime, device);
+    return device;
+  } catch (const klaunch::error& cause) {
+    if (cause.code() == CUDA_ERROR_INVALID_DEVICE) throw usage_error(cause.what());
+    throw klaunch::no_gpu_error(cause);
+  }
+}
+
+bool take_turn(int ordinal, std::optional<gpu_lock>& turn) {
+  const std::optional<std::string> bus_id = bus_id_of(ordinal);
+  if (!bus_id) return true;  // open_device says what is wrong.
+  try {
+    turn.emplace(*bus_id);
+    if (turn->try_lock()) return true;
+    say("waiting for another run on this GPU to finish");
+    while (!turn->try_lock()) {
+      if (interrupted()) return false;
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  } catch (const std::system_error& cause) {
+    say(std::string("runs on this GPU will not take turns: ") + cause.what());
+  }
+  return true;
+}
+
+}  // namespace launchbench
