@@ -7,6 +7,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from launchbench import __version__
+from launchbench.commands.advise import advise
 from launchbench.commands.compare import compare
 from launchbench.commands.plot import plot
 from launchbench.commands.profile import ProfileCommand, profile
@@ -45,7 +46,7 @@ def _launchbench(
     """Measure what a CUDA kernel launch costs."""
 
 
-for command in (run, plot, compare, selfcheck, trace):
+for command in (run, plot, compare, selfcheck, advise, trace):
     app.command()(command)
 app.command(cls=ProfileCommand)(profile)
 

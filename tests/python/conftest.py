@@ -19,6 +19,13 @@ def gpu():
         pytest.skip(f"needs a GPU: {probe.stderr.strip()}")
 
 
+@pytest.fixture(params=["plain", None], ids=["stand_in", "gpu"])
+def machine(request):
+    if request.param is None:
+        request.getfixturevalue("gpu")
+    return request.param
+
+
 @pytest.fixture
 def test_data():
     if "LAUNCHBENCH_TEST_DATA" not in os.environ:

@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 BIN = Path(os.environ.get("LAUNCHBENCH_TEST_BIN", ROOT / "build" / "bin")).absolute()
 TEST_PROGRAM = BIN / "test-program"
+SUBJECTS = BIN / "test-subjects"
 LAUNCHBENCH = [sys.executable, "-m", "launchbench"]
 ONE_CASE = "enqueue/driver/count"
 

@@ -62,6 +62,25 @@ def test_a_slower_host_shifts_the_floor_and_fails_nothing():
     assert (floor.name, floor.verdict, floor.change.median) == (DRIVER, "slower", pytest.approx(2))
 
 
+@pytest.mark.parametrize(("old_ns", "expected"), [(1, "same"), (3, "slower")])
+def test_a_change_that_the_clock_cannot_resolve_is_none(old_ns, expected):
+    name = "enqueue/graph/count"
+    old, new = (run({DRIVER: 100, name: ns}) for ns in (old_ns, 1.9 * old_ns))
+    assert verdicts(compared(old, new))[name] == expected
+
+
+def test_steps_with_no_chevrons_take_the_raw_calls_as_their_floor():
+    floor, own = (f"steps/{path}/mine/length:4/changed:0" for path in ("driver", "callable"))
+    assert (
+        verdicts(compared(run({floor: 100, own: 110}), run({floor: 200, own: 220})))[own] == "same"
+    )
+
+
+def test_a_change_of_method_is_pointed_out():
+    process = command(BASE, run({DRIVER: 100, MODULE: 102}, woven=True), "--no-plot")
+    assert "woven was False, and is True" in process.stdout
+
+
 def test_a_faster_host_does_not_hide_a_regression():
     (case,) = compared(BASE, run({DRIVER: 80, MODULE: 89.76})).failing
     assert (case.basis, case.change.median) == ("floor", pytest.approx(1.1))

@@ -12,7 +12,7 @@ import pytest
 from launchbench.analyse.trace.diagnosis import examine
 from launchbench.read.calibration import REFERENCE, read_calibration
 from launchbench.read.traces import read_trace
-from support import ROOT, execute
+from support import ROOT, execute, launchbench
 
 ARCHIVE = ROOT / "tests" / "data" / "workloads.tar.xz"
 RECORDED = ROOT / "results" / "h100" / "profile"
@@ -37,6 +37,17 @@ def test_our_workloads_are_predicted_as_the_docs_say(workloads):
     assert (len(errors), max(errors) <= 20, median(errors) <= 10) == (11, True, True), table
     docs = (ROOT / "docs" / "results.md").read_text()
     assert [row for row in table.splitlines() if row.endswith("% |") and row not in docs] == []
+
+
+def test_a_traced_step_is_carried_over_to_advise(workloads):
+    file = workloads / "decoder" / "report.sqlite"
+    traced = json.loads(launchbench("trace", file, "--step-us=97.3", "--no-plot", "--json").stdout)
+    assert traced["payback"]["steps"] in (1, 2)
+    command = traced["payback"]["advise_command"].split()[1:]
+    advised = json.loads(launchbench(*command, "--no-plot", "--json").stdout)
+    graph = next(path for path in advised["paths"] if path["path"] == "graph_patched")
+    assert advised["loop"]["kernels"] == 23
+    assert graph["step_ns"] == pytest.approx(1e3 * traced["predicted_graph_step_us"], rel=0.05)
 
 
 def test_other_workloads_are_predicted_within_a_fifth(test_data):

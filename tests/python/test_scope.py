@@ -16,6 +16,7 @@ STUDIES = {
     "cold",
     "contention",
     "tail",
+    "whole_loop",
 }
 
 

@@ -50,6 +50,26 @@ def test_a_change_that_never_reaches_the_graph_is_an_error(machine, path):
     assert failed == [path]
 
 
+@pytest.mark.parametrize(
+    ("machine", "failing"), [("plain", set()), ("loses_patches", {"graph_patched", "replay"})]
+)
+def test_a_whole_loop_counts_its_changed_launches(machine, failing):
+    point = "--point=whole_loop/length:7/ns:9/steps:11/changing:5/wait:1"
+    measure("whole_loop/(kernel_get|graph_patched|replay)/", point, stand_in=machine)
+    found = {name.split("/")[1]: row for name, row in first_rows().items()}
+    assert {path for path, row in found.items() if "error_message" in row} == failing
+    assert found["kernel_get"]["iterations"] == 77
+
+
+def test_enqueue_is_woven_unless_that_is_turned_off():
+    def woven(*flags):
+        measure("enqueue/(driver|module|pdl|graph)/count", "--overwrite", *flags)
+        return {name.split("/")[1] for name, row in first_rows().items() if "plain_mean_ns" in row}
+
+    assert woven() == {"driver", "module"}
+    assert woven("--whole_bursts") == set()
+
+
 def test_what_a_machine_cannot_show_is_a_skip():
     case_filter = "^(cold/.*cubin.*lazy|tail/driver/.*stall|contention/driver/.*streams:1$)"
     assert measure(case_filter, "--axis=threads=256", CUDA_VISIBLE_DEVICES="").returncode == 0

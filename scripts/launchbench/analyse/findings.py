@@ -11,6 +11,7 @@ _EARLY_ENDS = {
     "interrupted": "was interrupted",
     "time_limit": "reached its time limit",
     "gpu_fault": "was ended by a GPU fault",
+    "time_out": "was ended by a kernel that did not finish",
 }
 # Beyond these shares, a host counts as busy.
 _BUSY_CORES, _CORE_LOST = 0.25, 0.02
@@ -38,10 +39,20 @@ class Findings:
 def analyse(results: Results, *, recorded: bool = False, margin: float = MARGIN) -> Findings:
     notes = ["Recorded reference run: not measured on this machine."] if recorded else []
     notes += doubts_about(results.context)
+    notes += _kernel_notes(results.context)
     summaries = summarise(results.cases, margin)
     if any(case.status == "measured" and not case.rounds for case in summaries):
         notes.append("The file holds aggregates only, so there is no spread and no paired ratio.")
     return Findings(results.context, {case.name: case for case in summaries}, notes, margin)
+
+
+def _kernel_notes(context: dict[str, Any]) -> list[str]:
+    by_kernel = context.get("kernel_notes")
+    return [
+        f"{kernel}: {note}"
+        for kernel, notes in (by_kernel.items() if isinstance(by_kernel, dict) else ())
+        for note in (notes if isinstance(notes, list) else ())
+    ]
 
 
 def doubts_about(context: dict[str, Any]) -> list[str]:

@@ -53,6 +53,9 @@ def judge(name: str, old: list[Reading], new: list[Reading], threshold: float) -
         else:
             ratio, basis = cautious(ratio, relative), "both"
             outcome = outcome if outcome == relative_outcome else "inconclusive"
+    is_unresolved = typical(old_times) * abs(ratio.median - 1) < old[0].resolution_ns
+    if is_unresolved and outcome in ("slower", "faster"):
+        outcome = "same"
     return Judgement(name, outcome, old_ns, new_ns, ratio, basis)
 
 

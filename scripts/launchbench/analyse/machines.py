@@ -12,6 +12,8 @@ _KEYS = (
     "build_type",
     "cuda_environment",
     "burst_kernels",
+    "kernel_bursts",
+    "woven",
     "host_name",
     "gpu_pci_bus_id",
     "cpu_model",
@@ -26,6 +28,11 @@ _VALUES_SHOWN = 3
 
 def differences(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[str]:
     """Runs of one side that disagree count too. A run that lacks a key says nothing of it."""
+    # Result files that do not say were taken in whole bursts.
+    old, new = (
+        [{"woven": False} | run if "launchbench_format" in run else run for run in side]
+        for side in (old, new)
+    )
     found = []
     for key in _KEYS:
         before, after = _values(old, key), _values(new, key)

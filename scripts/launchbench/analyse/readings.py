@@ -13,6 +13,8 @@ from launchbench.read.rows import Status
 # None where the GPU's own clock is read. `steps` has no raw driver path.
 _FLOOR_PATHS = {"device": None, "steps": BASELINE}
 _RUN_FLOOR = CaseName("enqueue", FLOOR, "count")
+# Over a burst, this is two or three readings of the host's clock.
+_RESOLUTION_NS = 1.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Reading:
     """The name of the case that shows the host's speed. None for a time that needs none."""
     over_floor: Estimate | None = None
     """None if the run lacks that case."""
+    resolution_ns: float = 0
+    """A smaller change is none, whatever share of the time it is."""
 
 
 def readings_of(run: Results | ForeignResults) -> dict[str, Reading]:
@@ -53,12 +57,16 @@ def _of_case(case: Case, cases: dict[CaseName, Case]) -> Reading:
         return Reading(case.status, case.reason)
     time = _time_of(case)
     floor_path = _FLOOR_PATHS.get(case.name.suite, FLOOR)
+    beside = cases.get(case.name._replace(path=floor_path or FLOOR))
+    # A kernel from a file, and a callable, have raw calls in place of chevrons.
+    if floor_path and beside is None and case.name._replace(path=FLOOR) in cases:
+        floor_path = FLOOR
     if floor_path is None:
         return Reading("measured", time=time)
     # These have one path, and so no floor beside them.
     stands_alone = case.name.suite == "cold" or "/topology:" in case.name.kernel
     floor = _RUN_FLOOR if stands_alone else case.name._replace(path=floor_path)
-    return Reading("measured", "", time, str(floor), _over(case, cases.get(floor)))
+    return Reading("measured", "", time, str(floor), _over(case, cases.get(floor)), _RESOLUTION_NS)
 
 
 def _time_of(case: Case) -> Estimate:

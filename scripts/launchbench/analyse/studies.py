@@ -34,9 +34,10 @@ CONTENTION = Part("contention", ("threads",), ("streams",))
 DISTRIBUTION = Part("tail", ("launches",), (), ("trip_p99_ns", "trip_p999_ns"))
 AFTER_IDLE = Part("tail", ("idle_us",), ("host",))
 QUEUE_DEPTH = Part("tail", ("stall_ms",), (), ("depth_launches",))
+WHOLE_LOOP = Part("whole_loop", ("length", "ns", "steps", "changing", "wait"))
 _PARTS = (
     *(ANATOMY, DURATION, ARGUMENTS, GEOMETRY, GRAPH_LIFE, GRAPH_UPDATE),
-    *(COLD, CONTENTION, DISTRIBUTION, AFTER_IDLE, QUEUE_DEPTH),
+    *(COLD, CONTENTION, DISTRIBUTION, AFTER_IDLE, QUEUE_DEPTH, WHOLE_LOOP),
 )
 
 

@@ -61,6 +61,15 @@ class Summary:
     """In `anatomy`: against the same round trip with no stamps."""
     figures: dict[str, Spread] = field(default_factory=dict)
 
+    @property
+    def baseline(self) -> str:
+        """What it is shown against. A kernel from a file, or a callable, has no chevrons."""
+        return BASELINE if self.ratio_to_chevron else FLOOR
+
+    @property
+    def ratio_to_baseline(self) -> PairedRatio | None:
+        return self.ratio_to_chevron or self.ratio_to_driver
+
 
 def summarise(cases: Iterable[Case], margin: float = MARGIN) -> list[Summary]:
     by_name = {case.name: case for case in cases}

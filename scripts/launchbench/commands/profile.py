@@ -111,7 +111,9 @@ def _profile_suites(
 ) -> None:
     def arguments(default_filter: str) -> list[str]:
         chosen = f"--benchmark_filter={case_filter or default_filter}"
-        return [chosen, f"--device={device}", "--overwrite", _WITH_A_GATE, *_SHORT]
+        # A traced run is never woven, and the untraced one must be like it.
+        alike = "--whole_bursts", _WITH_A_GATE, *_SHORT
+        return [chosen, f"--device={device}", "--overwrite", *alike]
 
     untraced_file, traced_file = folder / "untraced.json", folder / "traced.json"
     status, _ = measure(program, arguments(UNTRACED_CASES), untraced_file)

@@ -1,10 +1,12 @@
 """launchbench run"""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from launchbench.commands.own_kernel import image_of, list_kernels
 from launchbench.commands.shared import (
     DEFAULT_MARGIN,
     AsJson,
@@ -19,6 +21,8 @@ from launchbench.measure import find_program, measure
 from launchbench.read.results import read_results
 from launchbench.read.runs import RESULTS_FILE
 from launchbench.show.plot_files import remove_plots
+
+Sides = Annotated[str | None, typer.Option(metavar="X[,Y[,Z]]", help="Of the kernel's launch.")]
 
 
 def run(
@@ -63,10 +67,46 @@ def run(
         bool, typer.Option("--overwrite", help="Replace earlier results.")
     ] = False,
     identify: Annotated[bool, typer.Option("--identify", help="Record the host's name.")] = False,
+    whole_bursts: Annotated[
+        bool, typer.Option("--whole-bursts", help="In enqueue, give each path whole bursts.")
+    ] = False,
+    kernel: Annotated[
+        Path | None, typer.Option(help="Your own .cu, .ptx, .cubin or .fatbin.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The kernel in it. [default: list them]")] = None,
+    grid: Sides = None,
+    block: Sides = None,
+    cluster: Sides = None,
+    shared: Annotated[
+        int | None, typer.Option(min=0, max=2**32 - 1, help="Bytes of dynamic shared memory.")
+    ] = None,
+    kernel_arguments: Annotated[
+        list[str] | None,
+        typer.Option("--arg", help="Each in turn: f32:2.5, 'f32[1024]', 'i32[8]=index' or null."),
+    ] = None,
+    tolerance: Annotated[
+        float | None, typer.Option(help="Between paths' outputs, as a share of the largest value.")
+    ] = None,
+    cooperative: Annotated[
+        bool, typer.Option("--cooperative", help="The kernel synchronises its grid.")
+    ] = False,
+    pdl: Annotated[
+        bool, typer.Option("--pdl", help="The kernel waits for its predecessor.")
+    ] = False,
+    nvcc_flags: Annotated[
+        list[str] | None, typer.Option("--nvcc-flag", help="For a .cu file, such as -DN=4.")
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(help="Seconds for one sample. [default: 30 for your kernels]")
+    ] = None,
     program: Program = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare the ways to launch on a GPU, and print a table."""
+    """Compare the ways to launch on a GPU, and print a table.
+
+    Your own kernel: launchbench run --kernel scale.cu --name scale --grid 4 --block 256
+    --arg 'f32[1024]' --arg f32:2
+    """
     if cpu is not None and not pin:
         raise LaunchbenchError("--cpu and --no-pin exclude each other")
     values = {
@@ -76,19 +116,43 @@ def run(
         "cpu": cpu,
         "seconds": seconds,
         "slow": slow,
+        "timeout": timeout,
     }
     switches = {"full": full, "no_pin": not pin, "overwrite": overwrite, "identify": identify}
-    arguments = [f"--{flag}={value}" for flag, value in values.items() if value is not None]
-    arguments += [f"--{flag}" for flag, is_on in switches.items() if is_on]
-    arguments += [f"--axis={axis}" for axis in axes or []]
+    arguments = _flags(values | switches | {"whole_bursts": whole_bursts, "axis": axes})
+    launch = {"name": name, "grid": grid, "block": block, "cluster": cluster, "shared": shared}
+    own = _flags(
+        launch
+        | {"arg": kernel_arguments, "tolerance": tolerance, "cooperative": cooperative, "pdl": pdl}
+    )
+    if kernel is None and (own or nvcc_flags):
+        raise LaunchbenchError(f"{[*own, '--nvcc-flag'][0].partition('=')[0]} needs --kernel")
+    if own and not (name and grid and block):
+        raise LaunchbenchError("to measure a kernel, give its --name, --grid and --block")
 
     folder = output or new_folder()
     results = folder / RESULTS_FILE
     replaces_a_run = overwrite and results.exists()
-    status, written = measure(find_program(program), arguments, results)
+    with image_of(kernel, nvcc_flags or []) if kernel else nullcontext() as image:
+        if image and not name:
+            raise typer.Exit(list_kernels(find_program(program), image, device, as_json=as_json))
+        arguments += _flags({"kernel": image}) + own
+        status, written = measure(find_program(program), arguments, results)
     if written and replaces_a_run:
         remove_plots(folder)
     if written:
         plot_folder = folder if with_plots else None
         show_run(read_results(results), results, plot_folder, as_json=as_json, margin=margin / 100)
     raise typer.Exit(status)
+
+
+def _flags(values: dict[str, Any]) -> list[str]:
+    """As the program takes them: a switch alone, and a list's flag once for each item."""
+    flags = []
+    for flag, value in values.items():
+        for item in value if isinstance(value, list) else [value]:
+            if item == "":
+                raise LaunchbenchError(f"--{flag} is empty")
+            if item is not None and item is not False:
+                flags.append(f"--{flag}" if item is True else f"--{flag}={item}")
+    return flags

@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
+from launchbench.analyse.advice.source import Source, read_source
+from launchbench.analyse.advice.traced import payback_of
 from launchbench.analyse.trace.diagnosis import Examined, examine
 from launchbench.commands.shared import AsJson, announce, new_folder
 from launchbench.read.calibration import read_calibration
+from launchbench.read.costs import REFERENCE
 from launchbench.read.traces import read_trace
-from launchbench.show.trace_text import diagnosis_json, print_diagnosis
+from launchbench.show.trace_text import diagnosis_json, print_diagnosis, print_payback
 
 _LONGEST_STEP_US = 1e12
 
@@ -46,6 +49,10 @@ def trace(
     step_range: StepRange = None,
     step_us: StepTime = None,
     calibration_file: CalibrationFile = None,
+    results: Annotated[
+        Path | None,
+        typer.Option(help="A run with whole_loop, for a graph's set-up. [default: an H100's]"),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Folder for the picture. [default: runs/trace-<time>]"),
@@ -56,14 +63,25 @@ def trace(
 ) -> None:
     """Say what launches cost a traced program, and predict its step as a graph."""
     calibration = read_calibration(calibration_file)
+    source = read_source(results) if results else None
     examined = examine(read_trace(file, nsys_path), calibration, step_range, step_us)
     folder = output or new_folder("trace-")
-    show_examined(examined, file, folder if with_plot else None, as_json=as_json)
+    show_examined(examined, file, folder if with_plot else None, as_json=as_json, source=source)
 
 
-def show_examined(examined: Examined, file: Path, folder: Path | None, *, as_json: bool) -> None:
+def show_examined(
+    examined: Examined,
+    file: Path,
+    folder: Path | None,
+    *,
+    as_json: bool,
+    source: Source | None = None,
+) -> None:
+    payback = payback_of(examined.diagnosis, (source or read_source(REFERENCE)).model.costs)
     if not as_json:
         print_diagnosis(examined.diagnosis)
+        if payback:
+            print_payback(payback)
     plots: list[Path] = []
     if folder is not None:
         # matplotlib takes most of a second to import.
@@ -71,6 +89,6 @@ def show_examined(examined: Examined, file: Path, folder: Path | None, *, as_jso
 
         plots = write_timeline(examined, folder)
     if as_json:
-        typer.echo(diagnosis_json(examined.diagnosis, file, plots))
+        typer.echo(diagnosis_json(examined.diagnosis, file, plots, payback))
     else:
         announce(plots)

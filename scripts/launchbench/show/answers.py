@@ -141,6 +141,17 @@ def _queue_depth(points: list[Point]) -> Iterator[str]:
     yield f"The host blocks once {points[0].median('depth_launches'):,.0f} launches are queued."
 
 
+def _whole_loop(points: list[Point]) -> Iterator[str]:
+    for path, line in by_path(points).items():
+        ratios = [ratio.median for point in line if (ratio := point.case.ratio_to_chevron)]
+        if ratios and path in ("graph_patched", "replay"):
+            yield (
+                f"Over {len(ratios)} loops, {path} takes from {min(ratios):.2f}x to "
+                f"{max(ratios):.2f}x the time of chevrons."
+            )
+    yield "`launchbench advise` predicts other loops from these."
+
+
 _ANSWERS: dict[Part, Callable[[list[Point]], Iterator[str]]] = {
     studies.ANATOMY: _anatomy,
     studies.DURATION: _duration,
@@ -152,5 +163,6 @@ _ANSWERS: dict[Part, Callable[[list[Point]], Iterator[str]]] = {
     studies.CONTENTION: _contention,
     studies.DISTRIBUTION: _distribution,
     studies.AFTER_IDLE: _after_idle,
+    studies.WHOLE_LOOP: _whole_loop,
     studies.QUEUE_DEPTH: _queue_depth,
 }

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from launchbench.analyse.foreign import Timing
-from launchbench.analyse.summary import BASELINE, Summary
+from launchbench.analyse.summary import Summary
 from launchbench.show.colours import colour_of
 from launchbench.show.text import format_judged, format_ns, shortened
 
@@ -68,8 +68,8 @@ def _draw_row(axes: Axes, row: int, case: Summary | None) -> float:
     lower, upper = case.quartiles_ns or (median, median)
     error = [[median - lower], [upper - median]] if case.quartiles_ns else None
     axes.barh(row, median, 0.7, xerr=error, capsize=2, color=colour_of(case.name.path))
-    paired = case.ratio_to_chevron
-    ratio = f"  {format_judged(paired)}" if paired and case.name.path != BASELINE else ""
+    paired = case.ratio_to_baseline
+    ratio = f"  {format_judged(paired)}" if paired and case.name.path != case.baseline else ""
     _label(axes, format_ns(median) + ratio, upper, row, "black")
     return upper
 

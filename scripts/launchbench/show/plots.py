@@ -21,6 +21,7 @@ from launchbench.show.sweep import sweep_figure, sweep_of
 from launchbench.show.text import (
     DEFAULT_KERNEL,
     STEPS_METHOD,
+    describe_baseline,
     describe_method,
     describe_verdicts,
     suite_title,
@@ -28,7 +29,7 @@ from launchbench.show.text import (
 
 LIMITS = {"suite": 32, "path": 64, "kernel": 240}
 _PANELS_PER_FIGURE = 6
-_KEY = "Bars: median of rounds. Error bars: interquartile range. After the time: ratio to chevron."
+_KEY = "Bars: median of rounds. Error bars: interquartile range."
 
 
 class Panel(NamedTuple):
@@ -93,7 +94,8 @@ def _figure(findings: Findings, title: str, panels: list[Panel]) -> Figure:
     figure = new_figure(
         findings,
         title,
-        f"{_KEY} {describe_verdicts(findings.margin)} {method}",
+        f"{_KEY} After the time: {describe_baseline(findings.cases.values())}. "
+        f"{describe_verdicts(findings.margin)} {method}",
         rows * (1.0 + 0.21 * len(paths)),
     )
     for place, panel in enumerate(panels, start=1):

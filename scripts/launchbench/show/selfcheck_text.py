@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from rich.table import Table
 from rich.text import Text
 
 from launchbench.analyse.checks import Check
@@ -35,15 +36,19 @@ def describe_trials(evidence: Evidence) -> str:
     )
 
 
-def print_selfcheck(evidence: Evidence, checks: list[Check]) -> None:
+def checks_table(checks: list[Check]) -> Table:
     table = new_table("check", ["target", "found", ""])
     for column in table.columns:
         column.justify = "left"
     for check in checks:
         outcome = Text(OUTCOMES[check.passed], style="green" if check.passed else "red")
         table.add_row(Text(check.name), Text(check.target), Text(printable(check.found)), outcome)
+    return table
+
+
+def print_selfcheck(evidence: Evidence, checks: list[Check]) -> None:
     console = plain_console()
-    console.print(table, "")
+    console.print(checks_table(checks), "")
     console.print(describe_floors(evidence))
     console.print(describe_trials(evidence))
     console.print(describe_machine(evidence.context), style="bold")

@@ -11,13 +11,14 @@ from rich.table import Table
 from rich.text import Text
 
 from launchbench.analyse.findings import Findings
-from launchbench.analyse.summary import BASELINE, Summary
+from launchbench.analyse.summary import Summary
 from launchbench.read.names import CaseName, split_settings
 from launchbench.show.answers import answers
 from launchbench.show.terminal import new_table, plain_console
 from launchbench.show.text import (
     DEFAULT_KERNEL,
     STEPS_METHOD,
+    describe_baseline,
     describe_machine,
     describe_method,
     describe_verdicts,
@@ -40,7 +41,8 @@ def print_tables(findings: Findings) -> None:
     for suite, sentences in answers(findings).items():
         console.print(printable(f"{suite}: {' '.join(sentences)}"), end="\n\n")
     console.print(
-        "Median ns per kernel, +-half the interquartile range of rounds, ratio to chevron."
+        "Median ns per kernel, +-half the interquartile range of rounds, "
+        f"{describe_baseline(findings.cases.values())}."
     )
     console.print(describe_verdicts(findings.margin))
     if any(not split_settings(name.kernel)[1] for name in findings.cases):
@@ -59,7 +61,7 @@ def _tables(findings: Findings, width: int) -> Iterator[Table]:
         if settings:
             swept[(name.suite, bare, *settings)].append(case)
     plain = [kernel for kernel in findings.values_of("kernel") if not split_settings(kernel)[1]]
-    ratios = [case.ratio_to_chevron for case in findings.cases.values()]
+    ratios = [case.ratio_to_baseline for case in findings.cases.values()]
     cell = _JUDGED_WIDTH if any(ratio and ratio.interval for ratio in ratios) else _CELL_WIDTH
 
     # The default kernel comes last, where a terminal leaves it in view.
@@ -125,8 +127,8 @@ def _cell(case: Summary | None) -> Text:
     cell = Text(format_ns(case.median_ns))
     if case.quartiles_ns is not None:
         cell.append(f" {format_spread(case.median_ns, case.quartiles_ns):>7}", style="dim")
-    if (ratio := case.ratio_to_chevron) is not None:
-        words = format_ratio(1) if case.name.path == BASELINE else format_judged(ratio)
+    if (ratio := case.ratio_to_baseline) is not None:
+        words = format_ratio(1) if case.name.path == case.baseline else format_judged(ratio)
         cell.append(f" {words:<34}" if ratio.interval else f" {words:>7}", style="cyan")
     return cell
 

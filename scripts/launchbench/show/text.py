@@ -1,8 +1,9 @@
 """Wording and number formats that tables and plots share."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from launchbench.analyse.summary import PairedRatio
+from launchbench.analyse.summary import BASELINE, FLOOR, PairedRatio, Summary
 
 DEFAULT_KERNEL = "count"
 SUITE_QUESTIONS = {
@@ -19,6 +20,7 @@ SUITE_QUESTIONS = {
     "cold": "What does a fresh process pay for its first result?",
     "contention": "Do more threads or streams launch more kernels?",
     "tail": "How bad can one launch get?",
+    "whole_loop": "How long does a whole loop take, set-up included?",
 }
 
 STEPS_METHOD = (
@@ -78,6 +80,13 @@ def format_judged(ratio: PairedRatio) -> str:
     return f"{median} {bounds} {ratio.verdict}"
 
 
+def describe_baseline(cases: Iterable[Summary]) -> str:
+    baselines = {case.baseline for case in cases if case.ratio_to_baseline}
+    if len(baselines) > 1:
+        return f"ratio to {BASELINE}, or where that has no time, to {FLOOR}"
+    return f"ratio to {next(iter(baselines), BASELINE)}"
+
+
 def describe_verdicts(margin: float) -> str:
     return (
         f"A ratio has a 99% interval, and a verdict against a margin of {margin * 100:g}%. "
@@ -91,6 +100,8 @@ def suite_title(suite: str) -> str:
 
 def describe_method(context: dict[str, Any]) -> str:
     burst = context.get("burst_kernels", 128)
+    if isinstance(own := context.get("kernel_bursts"), dict) and own:
+        burst = " or ".join(dict.fromkeys(map(str, own.values())))
     return printable(
         "Ratios are paired round by round. Graphs and GPU-side loops run "
         f"{burst} kernels a launch (1 in round_trip and graph_single), with fixed arguments; "

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
+from launchbench.analyse.advice.traced import Payback
 from launchbench.analyse.trace.diagnosis import Diagnosis, Verdict
 from launchbench.analyse.trace.hazards import Hazards
 from launchbench.analyse.trace.idle import Cause
@@ -41,9 +42,13 @@ def format_us(microseconds: float) -> str:
     return format_brief(1e3 * microseconds) if microseconds else "0"
 
 
-def diagnosis_json(diagnosis: Diagnosis, file: Path, plots: list[Path]) -> str:
+def diagnosis_json(
+    diagnosis: Diagnosis, file: Path, plots: list[Path], payback: Payback | None = None
+) -> str:
     files = {"trace": str(file), "plots": [str(plot) for plot in plots]}
-    return json.dumps(files | asdict(diagnosis), indent=2)
+    return json.dumps(
+        files | asdict(diagnosis) | {"payback": payback and asdict(payback)}, indent=2
+    )
 
 
 def print_diagnosis(diagnosis: Diagnosis) -> None:
@@ -66,6 +71,13 @@ def print_diagnosis(diagnosis: Diagnosis) -> None:
     console.print(_VERDICTS[diagnosis.verdict], style="bold")
     for line in prediction(diagnosis):
         console.print(line)
+
+
+def print_payback(payback: Payback) -> None:
+    when = "never pays back" if payback.steps is None else f"pays back at step {payback.steps:,}"
+    console = plain_console()
+    console.print(f"Making that graph takes about {format_us(payback.set_up_us)}, and {when}.")
+    console.print(f"For the other ways to launch: {payback.advise_command}", soft_wrap=True)
 
 
 def prediction(diagnosis: Diagnosis) -> Iterator[str]:

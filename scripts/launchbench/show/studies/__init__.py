@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator
 from matplotlib.figure import Figure
 
 from launchbench.analyse.findings import Findings
-from launchbench.show.studies import anatomy, cold, contention, duration, graph_life, sizes, tail
+from launchbench.show.studies import (
+    anatomy,
+    cold,
+    contention,
+    duration,
+    graph_life,
+    sizes,
+    tail,
+    whole_loop,
+)
 
 STUDY_FIGURES: dict[str, Callable[[Findings], Iterator[Figure]]] = {
     "anatomy": anatomy.figures,
@@ -16,4 +25,5 @@ STUDY_FIGURES: dict[str, Callable[[Findings], Iterator[Figure]]] = {
     "cold": cold.figures,
     "contention": contention.figures,
     "tail": tail.figures,
+    "whole_loop": whole_loop.figures,
 }

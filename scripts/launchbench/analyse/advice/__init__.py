@@ -1,0 +1,1 @@
+"""The cost model behind `launchbench advise`: predict, fit, choose, and check."""

@@ -1,0 +1,144 @@
+"""launchbench advise"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from launchbench.analyse.advice import choose
+from launchbench.analyse.advice.model import Loop
+from launchbench.analyse.advice.source import HOW_TO_MEASURE, Source, newest_source, read_source
+from launchbench.analyse.advice.traced import own_time_ns
+from launchbench.analyse.findings import doubts_about
+from launchbench.commands.advise_runs import Gpu, check_advice, measure_costs, verify
+from launchbench.commands.shared import AsJson, Device, Program, announce, new_folder
+from launchbench.errors import LaunchbenchError
+from launchbench.read import costs
+from launchbench.read.calibration import read_calibration
+from launchbench.show.advice_text import Advised, advice_json, print_advice
+
+_MOST_KERNELS, _LONGEST_US = 100_000, 1e6
+# What the fit has been checked on.
+_CHECKED_KERNELS = 2000
+
+
+def _fraction(text: str) -> float:
+    try:
+        fraction = float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        fraction = -1
+    if not 0 <= fraction <= 1:
+        raise typer.BadParameter("give a fraction from 0 to 1, or a percentage such as 25%")
+    return fraction
+
+
+def _duration(microseconds: float | None) -> float | None:
+    if microseconds is not None and not 0 <= microseconds <= _LONGEST_US:
+        raise typer.BadParameter(f"it must be from 0 to {_LONGEST_US:,.0f} microseconds")
+    return microseconds
+
+
+def advise(
+    *,
+    kernels: Annotated[
+        int | None, typer.Option("--kernels", "-k", min=1, max=_MOST_KERNELS, help="In each step.")
+    ] = None,
+    duration_us: Annotated[
+        float | None, typer.Option(callback=_duration, help="A kernel's own time, on average.")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option("--steps", "-s", min=1, max=choose.MOST_STEPS, help="How many.")
+    ] = None,
+    changed: Annotated[
+        float,
+        typer.Option(
+            parser=lambda text: _fraction(str(text)),
+            metavar="FRACTION",
+            help="Of the kernels, those with new arguments in each step: 0.25 or 25%.",
+        ),
+    ] = 0,
+    waits: Annotated[bool, typer.Option("--wait", help="The host waits after each step.")] = False,
+    traced: Annotated[
+        bool, typer.Option("--traced", help="The duration is as a profiler shows it.")
+    ] = False,
+    with_pdl: Annotated[
+        bool, typer.Option("--pdl", help="The kernels may be changed for dependent launch.")
+    ] = False,
+    results: Annotated[
+        Path | None,
+        typer.Option(help="A run with whole_loop. [default: the newest in runs/, or an H100's]"),
+    ] = None,
+    with_verify: Annotated[
+        bool, typer.Option("--verify", help="Run this very loop on every path.")
+    ] = False,
+    with_check: Annotated[
+        bool, typer.Option("--check", help="Hold the advice against 100 random loops.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="Of those loops.")] = 1,
+    recorded: Annotated[
+        Path | None, typer.Option("--from", help="Judge an earlier check's folder. Needs no GPU.")
+    ] = None,
+    device: Device = 0,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Folder for plot and runs. [default: runs/advise-<time>]"
+        ),
+    ] = None,
+    with_plot: Annotated[bool, typer.Option("--plot/--no-plot", help="Write the plot.")] = True,
+    program: Program = None,
+    as_json: AsJson = False,
+) -> None:
+    """Predict a loop's time on every path, and say which to take.
+
+    Example: launchbench advise --kernels 32 --duration-us 2 --steps 1000 --changed 25%
+    """
+    gpu = Gpu(program, device, output or recorded or new_folder("advise-"))
+    if with_check or recorded:
+        if with_verify or results or (kernels, duration_us, steps) != (None, None, None):
+            raise LaunchbenchError("--check takes no loop and no results: it measures its own")
+        raise typer.Exit(check_advice(gpu, seed, recorded, with_plot=with_plot, as_json=as_json))
+    if kernels is None or duration_us is None or steps is None:
+        raise LaunchbenchError("describe the loop with --kernels, --duration-us and --steps")
+
+    source, notes = (read_source(results), []) if results else newest_source()
+    source = source or (measure_costs(gpu) if with_verify else read_source(costs.REFERENCE))
+    duration_ns = 1e3 * duration_us
+    if traced:
+        duration_ns = own_time_ns(duration_ns, read_calibration(None), source.model.costs)
+    changing = max(round(kernels * changed), 1) if changed else 0
+    loop = Loop(kernels, duration_ns, steps, changing, waits)
+    notes += _notes(source, loop, with_pdl=with_pdl)
+
+    verified = None
+    if with_verify:
+        verified, doubts = verify(gpu, source, loop)
+        loop, notes = verified.loop, notes + doubts
+    advised = Advised(choose.advise(source.model, loop, with_pdl=with_pdl), source, notes, verified)
+    _show(advised, gpu.folder if with_plot else None, as_json=as_json)
+
+
+def _notes(source: Source, loop: Loop, *, with_pdl: bool) -> list[str]:
+    notes = [f"The fit's run: {doubt}" for doubt in doubts_about(source.model.context)]
+    if source.is_reference:
+        notes += ["These are a recorded machine's costs, not yours.", HOW_TO_MEASURE]
+    if loop.kernels > _CHECKED_KERNELS:
+        notes.append(f"The model is untested past {_CHECKED_KERNELS} kernels a step: use --verify.")
+    if with_pdl and not source.model.context.get("has_pdl"):
+        notes.append("That run has no dependent launches, so --pdl changes nothing.")
+    return notes
+
+
+def _show(advised: Advised, folder: Path | None, *, as_json: bool) -> None:
+    if not as_json:
+        print_advice(advised)
+    plots: list[Path] = []
+    if folder is not None:
+        # matplotlib takes most of a second to import.
+        from launchbench.show.advice_plot import write_advice_plot  # noqa: PLC0415
+
+        plots = write_advice_plot(advised, folder)
+    if as_json:
+        typer.echo(advice_json(advised, plots))
+    else:
+        announce(plots)
