@@ -65,6 +65,7 @@ add_library(launchbench_harness STATIC
   harness/gpu_access.cpp
   harness/gpu_clock.cu
   harness/gpu_lock.cpp
+  harness/grid_barrier.cu
   harness/host_load.cpp
   harness/interrupt.cpp
   harness/lay_out.cpp

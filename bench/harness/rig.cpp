@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "bench/harness/grid_barrier.hpp"
+
 namespace launchbench {
 namespace {
 
@@ -34,6 +36,8 @@ std::deque<station> set_up_apart(const klaunch::device& gpu, seating seated,
   while (seated == seating::many_streams && stations.size() < placements) {
     for (std::size_t i = 1; i < streams_per_placement; ++i) spacers.emplace_back(device);
     stations.emplace_back(device, labels);
+    // Left until first use, barriers would lie in the order of the visits, and a round's be alike.
+    place_grid_barrier(stations.back().site());
   }
   return stations;
 }

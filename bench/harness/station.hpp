@@ -39,6 +39,8 @@ class station {
   /// A sample of each, from launches that take turns within bursts.
   std::vector<sample> visit_together(const std::vector<case_id>& comparison);
 
+  [[nodiscard]] const launch_site& site() const { return site_; }
+
   /// Runs a kernel, so that the GPU switches to this station's context.
   void claim_gpu();
 
