@@ -64,9 +64,9 @@ add_library(launchbench_harness STATIC
   harness/gate.cu
   harness/gpu_access.cpp
   harness/gpu_clock.cu
-  harness/gpu_lock.cpp
   harness/grid_barrier.cu
   harness/host_load.cpp
+  harness/host_lock.cpp
   harness/interrupt.cpp
   harness/lay_out.cpp
   harness/legs.cpp

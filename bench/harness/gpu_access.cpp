@@ -1,5 +1,7 @@
 #include "bench/harness/gpu_access.hpp"
 
+#include <array>
+#include <klaunch/detail/driver.hpp>
 #include <klaunch/klaunch.hpp>
 #include <system_error>
 #include <thread>
@@ -9,6 +11,20 @@
 #include "bench/harness/say.hpp"
 
 namespace launchbench {
+namespace {
+
+/// The same for a GPU under any CUDA_VISIBLE_DEVICES. It creates no context.
+std::optional<std::string> bus_id_of(int ordinal) {
+  if (ordinal < 0 || ordinal >= klaunch::device::count()) return std::nullopt;
+  const auto& cuda = klaunch::detail::driver();
+  CUdevice device = 0;
+  cuda.device_get(&device, ordinal);
+  std::array<char, 64> text{};
+  cuda.device_get_pci_bus_id(text.data(), static_cast<int>(text.size()), device);
+  return text.data();
+}
+
+}  // namespace
 
 klaunch::device open_device(int ordinal) {
   try {
@@ -21,11 +37,11 @@ klaunch::device open_device(int ordinal) {
   }
 }
 
-bool take_turn(int ordinal, std::optional<gpu_lock>& turn) {
+bool take_turn(int ordinal, std::optional<host_lock>& turn) {
   const std::optional<std::string> bus_id = bus_id_of(ordinal);
   if (!bus_id) return true;  // open_device says what is wrong.
   try {
-    turn.emplace(*bus_id);
+    turn.emplace("gpu-" + *bus_id);
     if (turn->try_lock()) return true;
     say("waiting for another run on this GPU to finish");
     while (!turn->try_lock()) {

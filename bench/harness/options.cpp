@@ -1,6 +1,7 @@
 #include "bench/harness/options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <klaunch/device.hpp>
 #include <regex>
 
 #include "bench/harness/outcomes.hpp"
@@ -40,6 +41,10 @@ CLI::Option* as_benchmark_flag(CLI::Option* option) {
 
 void add_own_flags(CLI::App& app, options& chosen) {
   app.set_version_flag("--version", LAUNCHBENCH_VERSION);
+  app.add_flag_callback(
+      "--count_devices",
+      [] { throw CLI::CallForVersion(std::to_string(klaunch::device::count()), 0); },
+      "Print the number of GPUs and stop");
   app.add_option("--device", chosen.device, "The GPU's ordinal (default 0)");
   auto* cpu = app.add_option_function<int>(
       "--cpu", [&](int core) { chosen.cpu = core; },

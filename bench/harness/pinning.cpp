@@ -10,6 +10,7 @@
 #include <system_error>
 #include <tuple>
 
+#include "bench/harness/host_lock.hpp"
 #include "bench/harness/outcomes.hpp"
 #include "bench/harness/system_files.hpp"
 
@@ -48,6 +49,16 @@ std::vector<int> cpus_near(std::string pci_bus_id) {
   return parse_cpu_list(first_line("/sys/bus/pci/devices/" + pci_bus_id + "/local_cpulist"));
 }
 
+/// Until the process ends. Where there can be no lock, no other run has one either.
+bool claim(int cpu) {
+  static std::optional<host_lock> held;
+  try {
+    return held.emplace("core-" + std::to_string(cpu)).try_lock();
+  } catch (const std::system_error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 std::vector<int> parse_cpu_list(const std::string& text) {
@@ -69,13 +80,24 @@ int choose_cpu(const std::vector<int>& allowed, const std::vector<int>& near, in
                            [&](int left, int right) { return merit(left) < merit(right); });
 }
 
+int choose_free_cpu(const std::vector<int>& allowed, const std::vector<int>& near, int current,
+                    const std::function<bool(int)>& try_claim) {
+  for (std::vector<int> left = allowed; !left.empty();) {
+    const int cpu = choose_cpu(left, near, current);
+    if (try_claim(cpu)) return cpu;
+    left.erase(std::find(left.begin(), left.end(), cpu));
+  }
+  return choose_cpu(allowed, near, current);
+}
+
 int pin_thread(std::optional<int> wanted, const std::string& gpu_pci_bus_id) {
   const std::vector<int> allowed = allowed_cpus();
   if (wanted && !contains(allowed, *wanted)) {
     throw usage_error("this process may not run on core " + std::to_string(*wanted) +
                       "; its cores are " + field_of("/proc/self/status", "Cpus_allowed_list"));
   }
-  const int cpu = wanted ? *wanted : choose_cpu(allowed, cpus_near(gpu_pci_bus_id), sched_getcpu());
+  const int cpu = choose_free_cpu(wanted ? std::vector{*wanted} : allowed,
+                                  cpus_near(gpu_pci_bus_id), sched_getcpu(), claim);
   cpus_before_pinning();
   try {
     confine_thread({cpu});

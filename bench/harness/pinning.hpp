@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,11 @@ std::vector<int> parse_cpu_list(const std::string& text);
 /// Of `allowed`, a core that is `near` the GPU if there is one: the `current` core, which the
 /// scheduler found free, or else the last. Core 0 takes most interrupts and is the last resort.
 int choose_cpu(const std::vector<int>& allowed, const std::vector<int>& near, int current);
+
+/// The best that `try_claim` gets, so that runs on a host's several GPUs keep apart. If it gets
+/// none, the best of all.
+int choose_free_cpu(const std::vector<int>& allowed, const std::vector<int>& near, int current,
+                    const std::function<bool(int)>& try_claim);
 
 /// Pins the calling thread and returns its core. Call it once the context exists, or the driver's
 /// own threads inherit the pin. Throws usage_error for a `wanted` core that is not allowed.

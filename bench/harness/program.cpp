@@ -83,7 +83,7 @@ exit_status measure(const std::vector<case_id>& cases, const options& chosen) {
   std::optional<result_file> file;
   if (!chosen.out.empty()) file.emplace(chosen.out, chosen.overwrite);
   catch_interrupts();
-  std::optional<gpu_lock> turn;
+  std::optional<host_lock> turn;
   if (!take_turn(chosen.device, turn)) return exit_status::interrupted;
   const klaunch::device device = open_device(chosen.device);
   return run_legs(cases, chosen, device, [&](const measured& found) {

@@ -89,7 +89,7 @@ void require_fit(const kernel_name& kernel, const std::vector<std::size_t>& size
 }
 
 exit_status list_kernels(const std::string& file, int ordinal) {
-  std::optional<gpu_lock> turn;
+  std::optional<host_lock> turn;
   if (!take_turn(ordinal, turn)) return exit_status::interrupted;
   const klaunch::device device = open_device(ordinal);
   auto kernels = nlohmann::ordered_json::array();

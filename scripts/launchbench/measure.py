@@ -41,6 +41,17 @@ def program_environment() -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if not key.startswith("BENCHMARK_")}
 
 
+def count_devices(program: Path) -> int:
+    """0 also if the program cannot tell; it says why once it is asked to measure."""
+    with contextlib.suppress(OSError, ValueError):
+        command = [str(program), "--count_devices"]
+        answer = subprocess.run(
+            command, env=program_environment(), capture_output=True, check=False
+        )
+        return int(answer.stdout)
+    return 0
+
+
 def measure(
     program: Path, arguments: list[str], results: Path, title: str = ""
 ) -> tuple[ExitStatus, bool]:

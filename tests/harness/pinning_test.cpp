@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <set>
 #include <thread>
 
 #include "bench/harness/system_files.hpp"
@@ -31,6 +32,14 @@ TEST(pinning, prefers_a_core_near_the_gpu_then_any_but_0_then_the_current_one) {
   EXPECT_EQ(choose_cpu({0, 1, 2, 3}, {1, 2}, 1), 1);
   EXPECT_EQ(choose_cpu({0, 1, 2}, {}, 0), 2);
   EXPECT_EQ(choose_cpu({0}, {8, 9}, 0), 0);
+}
+
+TEST(pinning, runs_that_want_one_core_take_different_ones_while_any_is_free) {
+  std::set<int> taken;
+  const auto next = [&] {
+    return choose_free_cpu({1, 2, 3}, {1, 2}, 3, [&](int cpu) { return taken.insert(cpu).second; });
+  };
+  EXPECT_EQ((std::vector{next(), next(), next(), next()}), (std::vector{2, 1, 3, 2}));
 }
 
 TEST(pinning, leaves_the_thread_one_core) {

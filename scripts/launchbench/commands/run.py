@@ -1,5 +1,6 @@
 """launchbench run"""
 
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,20 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from launchbench.commands.own_kernel import image_of, list_kernels
+from launchbench.commands.seats import Showing, measure_seats, seats_of
 from launchbench.commands.shared import (
     DEFAULT_MARGIN,
     AsJson,
-    Device,
     Margin,
     Program,
     new_folder,
-    show_run,
 )
 from launchbench.errors import LaunchbenchError
-from launchbench.measure import find_program, measure
-from launchbench.read.results import read_results
-from launchbench.read.runs import RESULTS_FILE
-from launchbench.show.plot_files import remove_plots
+from launchbench.measure import find_program
+from launchbench.ranks import rank_from
 
 Sides = Annotated[str | None, typer.Option(metavar="X[,Y[,Z]]", help="Of the kernel's launch.")]
 
@@ -42,7 +40,12 @@ def run(
             "--axis", "-a", metavar="NAME=VALUES", help="Set an axis, such as 'length=8,64'."
         ),
     ] = None,
-    device: Device = 0,
+    device: Annotated[
+        str | None,
+        typer.Option(
+            "--device", "-d", metavar="N|all", help="The GPU's ordinal. [default: 0, or a rank's]"
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Folder for results.json. [default: runs/<time>]"),
@@ -106,13 +109,14 @@ def run(
 
     Your own kernel: launchbench run --kernel scale.cu --name scale --grid 4 --block 256
     --arg 'f32[1024]' --arg f32:2
+
+    Every GPU of a job: srun launchbench run -o runs/cluster
     """
     if cpu is not None and not pin:
         raise LaunchbenchError("--cpu and --no-pin exclude each other")
     values = {
         "benchmark_filter": case_filter or "all",
         "benchmark_repetitions": rounds,
-        "device": device,
         "cpu": cpu,
         "seconds": seconds,
         "slow": slow,
@@ -130,19 +134,16 @@ def run(
     if own and not (name and grid and block):
         raise LaunchbenchError("to measure a kernel, give its --name, --grid and --block")
 
-    folder = output or new_folder()
-    results = folder / RESULTS_FILE
-    replaces_a_run = overwrite and results.exists()
+    rank = rank_from(os.environ)
+    folder = output or (Path("runs") / f"job-{rank.job}" if rank and rank.job else new_folder())
+    showing = Showing(with_plots=with_plots, as_json=as_json, margin=margin / 100)
     with image_of(kernel, nvcc_flags or []) if kernel else nullcontext() as image:
+        found = find_program(program)
+        seats = seats_of(found, device, rank, folder)
         if image and not name:
-            raise typer.Exit(list_kernels(find_program(program), image, device, as_json=as_json))
+            raise typer.Exit(list_kernels(found, image, seats[0].device, as_json=as_json))
         arguments += _flags({"kernel": image}) + own
-        status, written = measure(find_program(program), arguments, results)
-    if written and replaces_a_run:
-        remove_plots(folder)
-    if written:
-        plot_folder = folder if with_plots else None
-        show_run(read_results(results), results, plot_folder, as_json=as_json, margin=margin / 100)
+        status = measure_seats(found, arguments, seats, showing, overwrite=overwrite)
     raise typer.Exit(status)
 
 

@@ -49,6 +49,7 @@ def show_run(
     as_json: bool,
     recorded: bool = False,
     margin: float = MARGIN,
+    quiet: bool = False,
 ) -> None:
     findings = (
         analyse(run, recorded=recorded, margin=margin)
@@ -56,7 +57,7 @@ def show_run(
         else analyse_foreign(run, recorded=recorded)
     )
     # The table first, so that a plot that cannot be written does not hide it.
-    if not as_json:
+    if not as_json and not quiet:
         if isinstance(findings, Findings):
             print_tables(findings)
         else:
@@ -72,6 +73,8 @@ def show_run(
             plots = write_plots(findings, plot_folder)
         else:
             plots = write_foreign_plots(findings, plot_folder, file.stem)
+    if quiet:
+        return
     if as_json:
         typer.echo(findings_json(findings, file, plots))
     else:

@@ -1,13 +1,11 @@
-#include "bench/harness/gpu_lock.hpp"
+#include "bench/harness/host_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <cstdlib>
-#include <klaunch/detail/driver.hpp>
-#include <klaunch/device.hpp>
+#include <system_error>
 
 namespace launchbench {
 namespace {
@@ -31,24 +29,14 @@ int open_for_everyone(const std::string& path) {
 
 }  // namespace
 
-gpu_lock::gpu_lock(const std::string& pci_bus_id)
-    : path_(lock_folder() + "/launchbench-gpu-" + pci_bus_id + ".lock"),
+host_lock::host_lock(const std::string& resource)
+    : path_(lock_folder() + "/launchbench-" + resource + ".lock"),
       file_(open_for_everyone(path_), "cannot open " + path_) {}
 
-bool gpu_lock::try_lock() {
+bool host_lock::try_lock() {
   if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return true;
   if (errno == EWOULDBLOCK) return false;
   throw std::system_error(errno, std::generic_category(), "cannot lock " + path_);
-}
-
-std::optional<std::string> bus_id_of(int ordinal) {
-  if (ordinal < 0 || ordinal >= klaunch::device::count()) return std::nullopt;
-  const auto& cuda = klaunch::detail::driver();
-  CUdevice device = 0;
-  cuda.device_get(&device, ordinal);
-  std::array<char, 64> text{};
-  cuda.device_get_pci_bus_id(text.data(), static_cast<int>(text.size()), device);
-  return text.data();
 }
 
 }  // namespace launchbench

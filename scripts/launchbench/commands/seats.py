@@ -1,0 +1,139 @@
+"""`launchbench run` on one GPU, on each of a host's, or as one rank of a job."""
+
+import contextlib
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+
+from launchbench.commands.shared import show_run
+from launchbench.errors import ExitStatus, LaunchbenchError
+from launchbench.measure import count_devices, measure
+from launchbench.ranks import Rank
+from launchbench.read.results import read_results
+from launchbench.read.runs import RANK_PREFIX, RESULTS_FILE, stands_for_a_rank
+from launchbench.show.plot_files import remove_plots
+from launchbench.show.text import printable
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One run: its GPU, and where its files go."""
+
+    device: int
+    folder: Path
+    rank: Rank | None
+    is_one_of_all: bool = False
+
+    @property
+    def results(self) -> Path:
+        return self.folder / RESULTS_FILE
+
+    def flags(self) -> list[str]:
+        flags = [f"--device={self.device}"]
+        if self.rank:
+            flags.append(f"--benchmark_context=rank={self.rank.number},ranks={self.rank.size}")
+        # An outlier is of no use without its name.
+        return [*flags, "--identify"] if self.rank or self.is_one_of_all else flags
+
+
+@dataclass(frozen=True)
+class Showing:
+    with_plots: bool
+    as_json: bool
+    margin: float
+
+
+def seats_of(
+    program: Path, device: str | int | None, rank: Rank | None, folder: Path
+) -> list[Seat]:
+    parts = [f"{RANK_PREFIX}{rank.number}"] if rank else []
+    if device == "all":
+        return [
+            Seat(gpu, folder / "-".join([*parts, f"gpu-{gpu}"]), rank, is_one_of_all=True)
+            for gpu in range(count_devices(program) or 1)
+        ]
+    if device is None:
+        device = rank.on_host % (count_devices(program) or 1) if rank else 0
+    try:
+        return [Seat(int(device), folder.joinpath(*parts), rank)]
+    except ValueError as cause:
+        raise LaunchbenchError(f"--device takes an ordinal or 'all', not {device!r}") from cause
+
+
+def measure_seats(
+    program: Path, arguments: list[str], seats: list[Seat], showing: Showing, *, overwrite: bool
+) -> ExitStatus:
+    """One after the other. A GPU that fails does not keep the next from its turn."""
+    statuses, written = [], []
+    for seat in seats:
+        status, has_results = _measure_seat(program, arguments, seat, showing, overwrite=overwrite)
+        statuses.append(status)
+        written += [str(seat.results)] if has_results else []
+        if status in (ExitStatus.INTERRUPTED, ExitStatus.BAD_INPUT):
+            break
+    first = seats[0]
+    if first.is_one_of_all and showing.as_json:
+        typer.echo(json.dumps({"results": written}, indent=2))
+    elif written and not showing.as_json and _leads_many(first):
+        typer.echo(printable(f"When all are done: launchbench report {first.folder.parent}"))
+    return max(statuses)
+
+
+def _leads_many(seat: Seat) -> bool:
+    return seat.rank.number == 0 if seat.rank else seat.is_one_of_all
+
+
+def _measure_seat(
+    program: Path, arguments: list[str], seat: Seat, showing: Showing, *, overwrite: bool
+) -> tuple[ExitStatus, bool]:
+    is_linked = seat.rank is not None and not seat.is_one_of_all
+    if is_linked and not overwrite and _is_a_lone_run(seat.folder.parent / RESULTS_FILE):
+        raise LaunchbenchError(f"{seat.folder.parent} holds a run; --overwrite replaces it")
+    replaces_a_run = overwrite and seat.results.exists()
+    title = f"GPU {seat.device}: " if seat.is_one_of_all else ""
+    status, written = measure(program, [*arguments, *seat.flags()], seat.results, title)
+    if written:
+        if replaces_a_run:
+            remove_plots(seat.folder)
+        _show(seat, showing)
+        if is_linked:
+            _link_if_first(seat.folder)
+    return status, written
+
+
+def _show(seat: Seat, showing: Showing) -> None:
+    # Many ranks' tables would be interleaved, and many GPUs' JSON would not be one document.
+    is_quiet = seat.is_one_of_all if showing.as_json else seat.rank is not None
+    show_run(
+        read_results(seat.results),
+        seat.results,
+        seat.folder if showing.with_plots else None,
+        as_json=showing.as_json,
+        margin=showing.margin,
+        quiet=is_quiet,
+    )
+    if seat.rank and not showing.as_json:
+        typer.echo(printable(f"Rank {seat.rank.number}, GPU {seat.device}: {seat.results}"))
+
+
+def _is_a_lone_run(file: Path) -> bool:
+    return file.is_file() and not file.is_symlink() and not stands_for_a_rank(file)
+
+
+def _link_if_first(own: Path) -> None:
+    """A script that gives each rank its own --output finds the files right there."""
+    above = own.parent / RESULTS_FILE
+    # Some shared file systems have no links, and another rank may be quicker.
+    with contextlib.suppress(OSError):
+        if _is_a_lone_run(above):
+            above.unlink()
+            remove_plots(own.parent)
+        if not above.is_symlink():
+            above.symlink_to(Path(own.name, RESULTS_FILE))
+        if above.samefile(own / RESULTS_FILE):
+            for file in own.iterdir():
+                if not os.path.lexists(own.parent / file.name):
+                    (own.parent / file.name).symlink_to(Path(own.name, file.name))
