@@ -11,6 +11,7 @@ from launchbench.commands.advise import advise
 from launchbench.commands.compare import compare
 from launchbench.commands.plot import plot
 from launchbench.commands.profile import ProfileCommand, profile
+from launchbench.commands.report import report
 from launchbench.commands.run import run
 from launchbench.commands.selfcheck import selfcheck
 from launchbench.commands.trace import trace
@@ -46,7 +47,7 @@ def _launchbench(
     """Measure what a CUDA kernel launch costs."""
 
 
-for command in (run, plot, compare, selfcheck, advise, trace):
+for command in (run, plot, report, compare, selfcheck, advise, trace):
     app.command()(command)
 app.command(cls=ProfileCommand)(profile)
 

@@ -21,12 +21,19 @@ _PROGRESS_LINE = re.compile(r"round (\d+)/(\d+)")
 
 
 def find_program(given: Path | None) -> Path:
-    in_checkout = Path(__file__).resolve().parents[2] / "build" / "bin"
-    search_path = os.pathsep.join([str(in_checkout), *os.get_exec_path()])
+    package = Path(__file__).resolve().parent
+    in_wheel, in_checkout = package / "bin", package.parents[1] / "build" / "bin"
+    search_path = os.pathsep.join([str(in_wheel), str(in_checkout), *os.get_exec_path()])
     if given is not None:
         return given.absolute()
     if found := shutil.which(PROGRAM, path=search_path):
         return Path(found)
+    if (package / "results").is_dir():
+        raise LaunchbenchError(
+            f"{PROGRAM} is not built, since launchbench was installed with no CUDA Toolkit. To "
+            "measure, put nvcc 11.8 or later on PATH, and install again with pip's "
+            "--force-reinstall --no-cache-dir"
+        )
     raise LaunchbenchError(f"{PROGRAM} is not built; run scripts/quickstart, or pass --program")
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_KEYS = (
+KEYS = (
     "gpu_name",
     "gpu_multiprocessors",
     "gpu_max_sm_clock_mhz",
@@ -34,7 +34,7 @@ def differences(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[st
         for side in (old, new)
     )
     found = []
-    for key in _KEYS:
+    for key in KEYS:
         before, after = _values(old, key), _values(new, key)
         if len({*before, *after}) > 1:
             found.append(f"{key} was {_listed(before)}, and is {_listed(after)}")
@@ -43,10 +43,10 @@ def differences(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[st
 
 def _values(contexts: list[dict[str, Any]], key: str) -> list[str]:
     values = [context[key] for context in contexts if context.get(key) is not None]
-    return list(dict.fromkeys(map(_as_text, values)))
+    return list(dict.fromkeys(map(as_text, values)))
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(f"{name}={value[name]}" for name in sorted(value)) or "empty"
     # JSON has one kind of number, and tools that save it again may write 4 as 4.0.

@@ -17,7 +17,7 @@ from launchbench.show.table import print_tables
 from launchbench.show.text import printable
 
 
-def _checked_margin(percent: float) -> float:
+def checked_percent(percent: float) -> float:
     if not 0 <= percent <= 100:
         raise typer.BadParameter("it must be from 0 to 100 percent")
     return percent
@@ -27,7 +27,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON
 Margin = Annotated[
     float,
     typer.Option(
-        metavar="PERCENT", callback=_checked_margin, help="The least difference that counts."
+        metavar="PERCENT", callback=checked_percent, help="The least difference that counts."
     ),
 ]
 Device = Annotated[int, typer.Option("--device", "-d", help="The GPU's ordinal.")]

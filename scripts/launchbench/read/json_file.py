@@ -1,5 +1,6 @@
 """Reads one JSON document, within limits."""
 
+import contextlib
 import json
 import re
 from pathlib import Path
@@ -9,6 +10,7 @@ from launchbench.errors import LaunchbenchError
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 32
+_CONTAINERS = frozenset((dict, list))
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|(-?\b(?:nan|inf)\b)')
 
 
@@ -16,6 +18,9 @@ class _Decoder(json.JSONDecoder):
     """Also takes `nan` and `inf`, as older releases of Google Benchmark write them."""
 
     def decode(self, s: str, *rest: Any) -> Any:
+        # The rewrite takes several times as long as the parsing.
+        with contextlib.suppress(json.JSONDecodeError):
+            return super().decode(s, *rest)
         # Of the same length, so that an error's column stays right.
         text = _STRING_OR_NOT_FINITE.sub(lambda m: "NaN".rjust(len(m[0])) if m[1] else m[0], s)
         return super().decode(text, *rest)
@@ -45,13 +50,14 @@ def read_json(path: Path) -> Any:
 
 
 def _is_too_deep(document: Any) -> bool:
-    level = [document]
+    level = [document] if type(document) in _CONTAINERS else []
     for _ in range(MAX_DEPTH):
+        contents = (parent.values() if type(parent) is dict else parent for parent in level)
         level = [
             child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
+            for children in contents
+            if not _CONTAINERS.isdisjoint(map(type, children))  # Quick, and true of few.
+            for child in children
+            if type(child) in _CONTAINERS
         ]
     return bool(level)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ def _without_suffixes(name: str) -> str:
     return "/".join([first, *filterfalse(_GOOGLE_BENCHMARK_SUFFIX.fullmatch, parts)])
 
 
+@lru_cache(maxsize=4096)  # Each name is on a row for every round, in every file.
 def parse_name(text: str) -> CaseName:
     """Raises ValueError for a name of another form."""
     parts = text.split("/")

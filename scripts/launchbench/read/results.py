@@ -1,5 +1,6 @@
 """Reads a result file: launchbench's own strictly, with its rounds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from launchbench.read.rows import LONGEST_NS, Status, required, time_ns, why_unm
 
 FORMAT = 1
 _FIGURE_UNITS = ("_ns", "_bytes", "_launches")
+
+Choice = Callable[[list[CaseName]], set[CaseName]]
 
 
 @dataclass
@@ -46,14 +49,14 @@ def read_results(path: Path) -> Results:
     return run
 
 
-def read_run(path: Path) -> Results | ForeignResults:
-    """Reads any program's Google Benchmark JSON."""
+def read_run(path: Path, choose: Choice = set) -> Results | ForeignResults:
+    """Reads any program's Google Benchmark JSON. Of ours, the chosen and the failed cases."""
     document = read_json(path)
     try:
         context, rows = _open_document(document)
         if "launchbench_format" not in context:
             return ForeignResults(context, read_benchmarks(rows))
-        return Results(context, _read_cases(rows))
+        return Results(context, _read_cases(rows, choose))
     except ValueError as cause:
         raise LaunchbenchError(f"{path}: {cause}") from cause
 
@@ -75,14 +78,19 @@ def _open_document(document: Any) -> tuple[dict[str, Any], list[Any]]:
     return context, rows
 
 
-def _read_cases(rows: list[Any]) -> list[Case]:
+def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
+    names: list[CaseName] = []
     cases: dict[CaseName, Case] = {}
-    for number, row in enumerate(rows, start=1):
-        try:
-            name = parse_name(required(row, "run_name", str))
-            _add_row(cases.setdefault(name, Case(name)), row)
-        except ValueError as cause:
-            raise ValueError(f"benchmark row {number}: {cause}") from cause
+    number = 0
+    try:
+        for number, row in enumerate(rows, start=1):  # noqa: B007
+            names.append(parse_name(required(row, "run_name", str)))
+        chosen = choose(list(dict.fromkeys(names)))
+        for number, (name, row) in enumerate(zip(names, rows, strict=True), start=1):  # noqa: B007
+            if name in chosen or row.get("error_occurred"):
+                _add_row(cases.setdefault(name, Case(name)), row)
+    except ValueError as cause:
+        raise ValueError(f"benchmark row {number}: {cause}") from cause
     for case in cases.values():
         if case.status == "measured" and not case.rounds and case.stored_median_ns is None:
             raise ValueError(f"{case.name} has neither rounds nor a median")

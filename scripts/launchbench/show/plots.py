@@ -39,10 +39,14 @@ class Panel(NamedTuple):
 
 
 def write_plots(findings: Findings, folder: Path) -> list[Path]:
+    require_plottable(findings)
+    return save_figures(figures(findings), folder, CREATOR)
+
+
+def require_plottable(findings: Findings) -> None:
     for part, limit in LIMITS.items():
         if len(_less_studies(findings).values_of(part)) > limit:
             raise LaunchbenchError(f"cannot plot more than the limit of {limit} {part}s")
-    return save_figures(figures(findings), folder, CREATOR)
 
 
 def figures(findings: Findings) -> Iterator[tuple[str, Figure]]:

@@ -1,5 +1,6 @@
 """Writes figures as PNG and SVG."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,18 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "launchbench",  # The same data gives the same file.
 }
+
+
+def rendered(figures: Iterator[tuple[str, Figure]], kind: str) -> list[tuple[str, bytes]]:
+    """Each as the bytes of a "png" or an "svg" file."""
+    images = []
+    with style.context(["default", _STYLE]):
+        for name, figure in figures:
+            image = io.BytesIO()
+            no_date = {"Date": None, "Creator": None} if kind == "svg" else {}
+            figure.savefig(image, format=kind, dpi=130, metadata=no_date)
+            images.append((name, image.getvalue()))
+    return images
 
 
 def save_figures(figures: Iterator[tuple[str, Figure]], folder: Path, creator: str) -> list[Path]:

@@ -22,10 +22,10 @@ _MOST_PATHS = 32
 
 
 def write_selfcheck_plot(evidence: Evidence, checks: list[Check], folder: Path) -> list[Path]:
-    return save_figures(_figures(evidence, checks), folder, "launchbench selfcheck")
+    return save_figures(selfcheck_figures(evidence, checks), folder, "launchbench selfcheck")
 
 
-def _figures(evidence: Evidence, checks: list[Check]) -> Iterator[tuple[str, Figure]]:
+def selfcheck_figures(evidence: Evidence, checks: list[Check]) -> Iterator[tuple[str, Figure]]:
     panels: list[Callable[[Axes, Evidence], None]] = []
     panels += [_ratios, _sizes] if evidence.trials else []
     panels += [_device] if evidence.device_ns else []

@@ -13,7 +13,6 @@ from launchbench.analyse.trace.diagnosis import Examined
 from launchbench.analyse.trace.idle import Cause
 from launchbench.analyse.trace.intervals import Intervals, groups
 from launchbench.analyse.trace.launches import Role
-from launchbench.analyse.trace.steps import Steps
 from launchbench.analyse.trace.typical_step import TypicalStep
 from launchbench.read.traces.model import Ints
 from launchbench.show.save import save_figures
@@ -33,14 +32,16 @@ Row = tuple[str, list[tuple[Intervals, str]]]
 
 
 def write_timeline(examined: Examined, folder: Path) -> list[Path]:
-    step, steps = examined.diagnosis.step, examined.steps
-    if step is None or steps is None:
+    if examined.diagnosis.step is None or examined.steps is None:
         return []
-    return save_figures(_figures(examined, step, steps), folder, "launchbench trace")
+    return save_figures(timeline_figures(examined), folder, "launchbench trace")
 
 
-def _figures(examined: Examined, step: TypicalStep, steps: Steps) -> Iterator[tuple[str, Figure]]:
-    diagnosis = examined.diagnosis
+def timeline_figures(examined: Examined) -> Iterator[tuple[str, Figure]]:
+    """None for a trace with no step."""
+    diagnosis, step, steps = examined.diagnosis, examined.diagnosis.step, examined.steps
+    if step is None or steps is None:
+        return
     start, length = round(1e3 * step.median.start_us), round(1e3 * step.median.time_us)
     window = Intervals.between(start, start + length)
     rows = _rows(examined, step, steps.work(step.median.number))

@@ -29,7 +29,7 @@ _HEADINGS: dict[Cause, str] = {
     "sync": "sync",
     "unknown": "unknown",
 }
-_VERDICTS: dict[Verdict, str] = {
+VERDICTS: dict[Verdict, str] = {
     "launch_bound": "launch_bound: the GPU mostly waits for launches.",
     "gpu_bound": "gpu_bound: the GPU sets the pace, so launches cost little.",
     "mixed": "mixed: neither launches nor the GPU alone set the pace.",
@@ -58,17 +58,17 @@ def print_diagnosis(diagnosis: Diagnosis) -> None:
         f"Launch calls: {diagnosis.launch_calls:,}. Graph launches: {diagnosis.graph_launches:,}.",
         end="\n\n",
     )
-    for table in _tables(diagnosis):
-        console.print(table)
+    for corner, rows in usage_rows(diagnosis):
+        console.print(_usage_table(corner, rows))
         console.print()
-    for line in _hazards(diagnosis.hazards):
+    for line in hazard_lines(diagnosis.hazards):
         console.print(printable(line))
     for note in diagnosis.notes:
         console.print(printable(note), style="yellow")
     if diagnosis.step:
-        console.print(printable(f"{_step(diagnosis.step)} {_breakers(diagnosis.step)}".strip()))
+        console.print(printable(describe_step(diagnosis.step)))
     console.print()
-    console.print(_VERDICTS[diagnosis.verdict], style="bold")
+    console.print(VERDICTS[diagnosis.verdict], style="bold")
     for line in prediction(diagnosis):
         console.print(line)
 
@@ -102,20 +102,21 @@ def prediction(diagnosis: Diagnosis) -> Iterator[str]:
         )
 
 
-def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
+def usage_rows(diagnosis: Diagnosis) -> Iterator[tuple[str, list[tuple[str, Usage]]]]:
+    """For each table, what its rows are, and those rows."""
     if diagnosis.gpus:
         rows = [(f"{each.gpu} {each.name or ''}", each.usage) for each in diagnosis.gpus]
-        yield _usage_table("GPU", rows)
+        yield "GPU", rows
     step = diagnosis.step
     if others := [r for r in diagnosis.ranges if not step or r.name != step.range_name]:
         shown = others[:_MOST_RANGES]
         corner = "range" if shown == others else f"range: {len(shown)} of {len(others)}"
-        yield _usage_table(corner, [(f"{r.count:,} x {r.name}", r.usage) for r in shown])
+        yield corner, [(f"{r.count:,} x {r.name}", r.usage) for r in shown]
     if step:
         steps = step.listed if step.count <= _MOST_STEPS else [step.median]
         corner = "step" if step.count <= _MOST_STEPS else "the median step"
         rows = [(f"{each.number + 1}: {format_us(each.time_us)}", each.usage) for each in steps]
-        yield _usage_table(corner, rows)
+        yield corner, rows
 
 
 def _usage_table(corner: str, rows: list[tuple[str, Usage]]) -> Table:
@@ -135,6 +136,10 @@ def _usage_table(corner: str, rows: list[tuple[str, Usage]]) -> Table:
     return table
 
 
+def describe_step(step: TypicalStep) -> str:
+    return f"{_step(step)} {_breakers(step)}".strip()
+
+
 def _step(step: TypicalStep) -> str:
     source = "repeats in the sequence of launches"
     if step.range_name is not None:
@@ -151,7 +156,7 @@ def _breakers(step: TypicalStep) -> str:
     return " ".join(words)
 
 
-def _hazards(hazards: Hazards) -> Iterator[str]:
+def hazard_lines(hazards: Hazards) -> Iterator[str]:
     if hazards.short_kernel_count:
         yield f"Kernels shorter than their traced launch call: {hazards.short_kernel_count:,}."
     for kernel in hazards.short_kernels[:_MOST_KERNELS]:

@@ -1,0 +1,84 @@
+"""The little that is kept of each run, so that thousands fit in memory."""
+
+import os
+import statistics
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from launchbench.analyse.findings import doubts_about
+from launchbench.analyse.foreign import analyse_foreign
+from launchbench.errors import LaunchbenchError
+from launchbench.read.foreign import ForeignResults
+from launchbench.read.names import CaseName
+from launchbench.read.results import Case, read_run
+
+_MOST_WORKERS, _FILES_PER_TASK = 8, 8
+
+Made = TypeVar("Made")
+
+
+class Time(NamedTuple):
+    low: float
+    median: float
+    high: float
+    """With `low`, the quartiles of its rounds."""
+
+
+@dataclass(frozen=True)
+class Digest:
+    file: Path
+    context: dict[str, Any]
+    times: dict[str, Time]
+    doubts: list[str]
+    failures: list[str]
+
+
+def digest_or_problem(file: Path) -> Digest | str:
+    try:
+        run = read_run(file, _telling)
+    except LaunchbenchError as cause:
+        return str(cause)
+    if isinstance(run, ForeignResults):
+        found = analyse_foreign(run)
+        times = {
+            each.name: Time(span[0], each.median_ns, span[1])
+            for each in found.cases
+            if each.median_ns and (span := each.quartiles_ns or (each.median_ns,) * 2)
+        }
+        errors = [f"{each.name}: {each.reason}" for each in found.cases if each.status == "error"]
+        return Digest(file, run.context, times, found.notes, errors)
+    times = {str(case.name): _time(case) for case in run.cases if case.status == "measured"}
+    errors = [f"{case.name}: {case.reason}" for case in run.cases if case.status == "error"]
+    return Digest(file, run.context, times, doubts_about(run.context), errors)
+
+
+def for_each_file(work: Callable[[Path], Made], files: list[Path]) -> Iterator[Made]:
+    """In their order, on several cores where there are enough files for that."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    workers = min(cores, len(files) // _FILES_PER_TASK, _MOST_WORKERS)
+    if workers < 2:
+        yield from map(work, files)
+        return
+    pool = ProcessPoolExecutor(workers)
+    try:
+        yield from pool.map(work, files, chunksize=_FILES_PER_TASK)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _telling(names: list[CaseName]) -> set[CaseName]:
+    """The default kernel says all about a machine. A run without it is judged by what it has."""
+    plain = [name for name in names if "/" not in name.kernel]
+    return {name for name in plain if name.kernel == "count"} or set(plain or names)
+
+
+def _time(case: Case) -> Time:
+    times: Iterable[float] = case.rounds.values()
+    if len(case.rounds) > 1:
+        return Time(*statistics.quantiles(times, method="inclusive"))
+    only = next(iter(times), case.stored_median_ns or 0)
+    return Time(only, only, only)

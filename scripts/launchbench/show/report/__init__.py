@@ -1,0 +1,1 @@
+"""`launchbench report`: one document, and the forms that it is written in."""

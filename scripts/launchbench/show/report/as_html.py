@@ -1,0 +1,40 @@
+"""A report as one page that needs nothing else."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from launchbench import __version__
+from launchbench.show.report.document import Report
+from launchbench.show.text import shortened
+
+_LONGEST_TEXT = 2000
+
+
+def as_html(report: Report) -> str:
+    folder = Path(__file__).parent
+    style, script, page = (
+        folder.joinpath(name).read_text("utf-8") for name in ("page.css", "sort.js", "page.html")
+    )
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=_as_text
+    )
+    environment.filters["base64"] = _base64
+    return environment.from_string(page).render(
+        report=report,
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        script_digest=hashlib.sha256(script.encode()).digest(),
+    )
+
+
+def _as_text(value: object) -> object:
+    return shortened(value, _LONGEST_TEXT) if type(value) is str else value
+
+
+def _base64(data: bytes) -> Markup:
+    return Markup(base64.b64encode(data).decode())

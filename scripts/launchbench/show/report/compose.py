@@ -1,0 +1,64 @@
+"""Puts a report's chapters in order, with the warnings that a reader must see first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from launchbench.analyse.fleet.survey import Survey
+from launchbench.show.report.document import Chapter, Painter, Report, Section, Table, plural
+from launchbench.show.report.fleet_chapter import fleet_chapter, label_of
+from launchbench.show.report.run_chapter import run_chapter
+
+MOST_IN_FULL = 4
+_MOST_WARNINGS = 10
+
+
+def compose(
+    survey: Survey, others: list[Chapter], paint: Painter, *, recorded: set[Path], margin: float
+) -> Report:
+    typical = survey.typical_runs()
+    chapters = []
+    for run in typical[:MOST_IN_FULL]:
+        chapter = run_chapter(run.file, paint, recorded=run.file in recorded, margin=margin)
+        chapter.warnings += _first([f"Failed: {each}" for each in run.failures], "failed case")
+        if len(survey.runs) > 1:
+            chapter.title = f"{chapter.title}: {_name(run.file, label_of(run), recorded)}"
+            name = _name(run.file, str(run.file), recorded)
+            chapter.warnings = [f"{name}: {warning}" for warning in chapter.warnings]
+        chapters.append(chapter)
+    if len(survey.runs) > 1:
+        chapters.insert(0, fleet_chapter(survey, paint))
+        shown = {run.file for run in typical[:MOST_IN_FULL]}
+        chapters[0].warnings += _first(list(_doubts(survey, shown)), "doubt")
+    if (unshown := len(typical) - MOST_IN_FULL) > 0:
+        kinds = plural(unshown, "further kind")
+        chapters[0].warnings.append(f"Not shown in full: {kinds} of run. Report on those apart.")
+    chapters += others
+    if survey.problems:
+        warnings = _first([f"Left out: {each}" for each in survey.problems], "file")
+        table = Table(
+            plural(len(survey.problems), "problem"), ["why"], [[p] for p in survey.problems]
+        )
+        section = Section("Which files do not count?", [], [], [table])
+        chapters.append(Chapter("Missing and damaged files", [], [section], warnings))
+    return Report(chapters[0].title, chapters)
+
+
+def _name(file: Path, own: str, recorded: set[Path]) -> str:
+    return "the recorded run" if file in recorded else own
+
+
+def _doubts(survey: Survey, shown: set[Path]) -> Iterator[str]:
+    files: dict[str, list[Path]] = defaultdict(list)
+    for run in survey.runs:
+        if run.file not in shown:
+            for doubt in run.doubts + [f"Failed: {each}" for each in run.failures[:1]]:
+                files[doubt].append(run.file)
+    for doubt, (first, *rest) in files.items():
+        yield f"{first}{f' and {len(rest):,} more' if rest else ''}: {doubt}"
+
+
+def _first(lines: list[str], noun: str) -> list[str]:
+    more = len(lines) - _MOST_WARNINGS
+    rest = [f"The tables have {plural(more, f'more {noun}')}."] if more > 0 else []
+    return lines[:_MOST_WARNINGS] + rest

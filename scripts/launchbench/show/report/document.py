@@ -1,0 +1,103 @@
+"""What a report holds, whatever it is written as. All of its text is plain."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from launchbench.errors import LaunchbenchError
+from launchbench.show.text import format_ns
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Number(NamedTuple):
+    text: str
+    value: float
+    """What its column is sorted by."""
+
+
+Cell = str | Number
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: list[str]
+    rows: list[list[Cell]]
+
+    def is_numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], Number) for row in self.rows)
+
+
+class Picture(NamedTuple):
+    name: str
+    image: bytes
+
+
+@dataclass
+class Section:
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+
+@dataclass
+class Chapter:
+    title: str
+    findings: list[str]
+    sections: list[Section]
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Report:
+    subject: str
+    chapters: list[Chapter]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(line for chapter in self.chapters for line in chapter.warnings))
+
+
+def nanoseconds(value: float | None) -> Cell:
+    return "" if value is None else Number(format_ns(value), value)
+
+
+def count(value: int) -> Number:
+    return Number(f"{value:,}", value)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def machine_table(context: dict[str, Any]) -> Table:
+    def words(value: Any) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{key}={words(each)}" for key, each in value.items()) or "none"
+        if isinstance(value, list):
+            return "; ".join(map(words, value)) or "none"
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+    rows: list[list[Cell]] = [[k, words(v)] for k, v in context.items() if v is not None]
+    return Table("Its description", ["property", "value"], rows)
+
+
+@dataclass(frozen=True)
+class Painter:
+    kind: str | None
+    """"svg" or "png". None draws nothing, for a form that has no pictures."""
+
+    def __call__(self, figures: Iterator[tuple[str, "Figure"]], warn: list[str]) -> list[Picture]:
+        if self.kind is None:
+            return []
+        # matplotlib takes most of a second to import.
+        from launchbench.show.save import rendered  # noqa: PLC0415
+
+        try:
+            return [Picture(*each) for each in rendered(figures, self.kind)]
+        except LaunchbenchError as cause:
+            warn.append(f"Plots are left out: {cause}.")
+            return []
