@@ -21,7 +21,11 @@ def environment(stand_in=None, **variables):
     """`stand_in` names the machine that the test program finds in place of the real one."""
     if stand_in:
         variables["LAUNCHBENCH_STAND_IN"] = stand_in
-    return os.environ | {"PYTHONPATH": str(ROOT / "scripts")} | variables
+    # Under srun, every test would be a rank.
+    inherited = {
+        k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "OMPI_COMM", "PMI"))
+    }
+    return inherited | {"PYTHONPATH": str(ROOT / "scripts")} | variables
 
 
 def execute(command, stand_in=None, **variables):

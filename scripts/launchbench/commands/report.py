@@ -94,7 +94,7 @@ def report(
     recorded = [reference_run(name) for name in references or []]
     found = collect([*(places or []), *recorded])
     read = _progress(for_each_file(digest_or_problem, found.files), len(found.files))
-    surveyed = survey(read, found.problems, threshold / 100)
+    surveyed = survey(read, found.problems, threshold / 100, recorded)
     if not surveyed.runs:
         raise LaunchbenchError(_why_empty(surveyed))
 
@@ -105,7 +105,7 @@ def report(
         examined = examine(read_trace(trace, nsys_path), calibration, step_range, step_us)
         others.append(trace_chapter(examined, trace, paint))
     others += _selfchecks(found, surveyed, paint, margin / 100)
-    whole = compose(surveyed, others, paint, recorded=set(recorded), margin=margin / 100)
+    whole = compose(surveyed, others, paint, margin=margin / 100)
     _write(whole, surveyed, file, form, margin / 100)
     typer.echo(
         json.dumps(_findings(whole, surveyed, file), indent=2) if as_json else _text(whole, file)

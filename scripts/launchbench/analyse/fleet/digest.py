@@ -35,11 +35,20 @@ class Digest:
     times: dict[str, Time]
     doubts: list[str]
     failures: list[str]
+    subjects: frozenset[str]
+    """What it measured, whatever the paths and axes."""
+    is_recorded: bool = False
 
 
 def digest_or_problem(file: Path) -> Digest | str:
+    subjects: set[str] = set()
+
+    def choose(names: list[CaseName]) -> set[CaseName]:
+        subjects.update(f"{name.suite}/{name.kernel.partition('/')[0]}" for name in names)
+        return _telling(names)
+
     try:
-        run = read_run(file, _telling)
+        run = read_run(file, choose)
     except LaunchbenchError as cause:
         return str(cause)
     if isinstance(run, ForeignResults):
@@ -50,10 +59,11 @@ def digest_or_problem(file: Path) -> Digest | str:
             if each.median_ns and (span := each.quartiles_ns or (each.median_ns,) * 2)
         }
         errors = [f"{each.name}: {each.reason}" for each in found.cases if each.status == "error"]
-        return Digest(file, run.context, times, found.notes, errors)
+        subjects.update(each.name.partition("/")[0] for each in found.cases)
+        return Digest(file, run.context, times, found.notes, errors, frozenset(subjects))
     times = {str(case.name): _time(case) for case in run.cases if case.status == "measured"}
     errors = [f"{case.name}: {case.reason}" for case in run.cases if case.status == "error"]
-    return Digest(file, run.context, times, doubts_about(run.context), errors)
+    return Digest(file, run.context, times, doubts_about(run.context), errors, frozenset(subjects))
 
 
 def for_each_file(work: Callable[[Path], Made], files: list[Path]) -> Iterator[Made]:

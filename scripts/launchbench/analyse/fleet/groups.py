@@ -73,7 +73,10 @@ def groups_of(runs: list[Digest], threshold: float = THRESHOLD) -> list[Group]:
     by_kind: dict[str, list[Digest]] = defaultdict(list)
     for run in runs:
         kind = " with ".join(as_text(run.context[key]) for key in _KIND if run.context.get(key))
-        by_kind[kind or "unknown machine"].append(run)
+        # Apart, so that a user's runs are judged among themselves.
+        by_kind[f"the recorded {kind}" if run.is_recorded else kind or "unknown machine"].append(
+            run
+        )
     groups = [_group(kind, members, threshold) for kind, members in by_kind.items()]
     return sorted(groups, key=lambda group: -len(group.runs))
 

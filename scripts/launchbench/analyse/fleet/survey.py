@@ -1,12 +1,12 @@
 """All that is known of a set of result files."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from launchbench.analyse.fleet.digest import Digest
-from launchbench.analyse.fleet.groups import Group, groups_of
+from launchbench.analyse.fleet.groups import LEAST_RUNS, Group, groups_of
 from launchbench.read.runs import RANK_PREFIX
 
 _MOST_RANKS = 1_000_000
@@ -22,21 +22,36 @@ class Survey:
     threshold: float
 
     def typical_runs(self) -> list[Digest]:
-        """One for each kind of machine and each thing measured: the nearest to the medians."""
+        """One for each kind of machine and each thing measured: the nearest to the medians.
+
+        Of two, neither is that, so both count.
+        """
         chosen = []
         for group in self.groups:
             by_subject: dict[frozenset[str], list[Digest]] = defaultdict(list)
             for run in group.runs:
-                by_subject[frozenset(case.split("/", 2)[-1] for case in run.times)].append(run)
+                by_subject[run.subjects].append(run)
             for runs in by_subject.values():
+                if len(runs) < LEAST_RUNS:
+                    chosen += runs
+                    continue
                 most = max(len(run.times) for run in runs)
                 chosen.append(min((r for r in runs if len(r.times) == most), key=group.distance))
         return chosen
 
 
-def survey(read: Iterable[Digest | str], problems: list[str], threshold: float) -> Survey:
+def survey(
+    read: Iterable[Digest | str],
+    problems: list[str],
+    threshold: float,
+    recorded: Container[Path] = (),
+) -> Survey:
     outcomes = list(read)
-    runs = [each for each in outcomes if isinstance(each, Digest)]
+    runs = [
+        replace(each, is_recorded=each.file in recorded)
+        for each in outcomes
+        if isinstance(each, Digest)
+    ]
     unreadable = [each for each in outcomes if isinstance(each, str)]
     return Survey(runs, groups_of(runs, threshold), problems + unreadable + _gaps(runs), threshold)
 

@@ -13,17 +13,15 @@ MOST_IN_FULL = 4
 _MOST_WARNINGS = 10
 
 
-def compose(
-    survey: Survey, others: list[Chapter], paint: Painter, *, recorded: set[Path], margin: float
-) -> Report:
+def compose(survey: Survey, others: list[Chapter], paint: Painter, *, margin: float) -> Report:
     typical = survey.typical_runs()
     chapters = []
     for run in typical[:MOST_IN_FULL]:
-        chapter = run_chapter(run.file, paint, recorded=run.file in recorded, margin=margin)
+        chapter = run_chapter(run.file, paint, recorded=run.is_recorded, margin=margin)
         chapter.warnings += _first([f"Failed: {each}" for each in run.failures], "failed case")
         if len(survey.runs) > 1:
-            chapter.title = f"{chapter.title}: {_name(run.file, label_of(run), recorded)}"
-            name = _name(run.file, str(run.file), recorded)
+            chapter.title = f"{chapter.title}: {label_of(run)}"
+            name = label_of(run) if run.is_recorded else run.file
             chapter.warnings = [f"{name}: {warning}" for warning in chapter.warnings]
         chapters.append(chapter)
     if len(survey.runs) > 1:
@@ -42,10 +40,6 @@ def compose(
         section = Section("Which files do not count?", [], [], [table])
         chapters.append(Chapter("Missing and damaged files", [], [section], warnings))
     return Report(chapters[0].title, chapters)
-
-
-def _name(file: Path, own: str, recorded: set[Path]) -> str:
-    return "the recorded run" if file in recorded else own
 
 
 def _doubts(survey: Survey, shown: set[Path]) -> Iterator[str]:

@@ -27,6 +27,8 @@ _PREFERRED = "enqueue/chevron/", "device/chevron/", "round_trip/chevron/", "thro
 
 
 def label_of(run: Digest) -> str:
+    if run.is_recorded:
+        return f"reference {run.file.parent.name}"
     forms = {"rank": "rank {}", "host_name": "host {}", "device": "GPU {}"}
     known = {key: run.context[key] for key in forms if run.context.get(key) is not None}
     if known.keys() <= {"device"}:

@@ -57,7 +57,7 @@ def _about_kernel(findings: Findings, kernel: str) -> Iterator[str]:
         f"costs {brief(run)} in a long run": run and not (host or gpu or trip),
     }
     said = [words for words, is_known in clauses.items() if is_known]
-    yield f"Launched {_WAYS[plain]}, {kernel} {_listed(said)}.{_pace(host, gpu)}"
+    yield f"Launched {_WAYS[plain]}, '{kernel}' {_listed(said)}.{_pace(host, gpu)}"
 
     if (graph := case("throughput", "graph")) and (ratio := graph.ratio_to_baseline):
         gain = _against(ratio, _baseline_name(graph))
