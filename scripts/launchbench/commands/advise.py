@@ -91,7 +91,8 @@ def advise(
 ) -> None:
     """Predict a loop's time on every path, and say which to take.
 
-    Example: launchbench advise --kernels 32 --duration-us 2 --steps 1000 --changed 25%
+    \b
+    launchbench advise --kernels 32 --duration-us 2 --steps 1000 --changed 25%
     """
     gpu = Gpu(program, device, output or recorded or new_folder("advise-"))
     if with_check or recorded:

@@ -48,7 +48,11 @@ def compare(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Judge new runs against old ones, with status 1 on a regression. Needs no GPU."""
+    """Judge new runs against old ones, with status 1 on a regression. Needs no GPU.
+
+    \b
+    launchbench compare runs/old runs/new --markdown
+    """
     if markdown and as_json:
         raise LaunchbenchError("--markdown and --json exclude each other")
     if not 0 < threshold <= _MOST_PERCENT:

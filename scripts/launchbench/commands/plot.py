@@ -24,7 +24,11 @@ def plot(
     margin: Margin = DEFAULT_MARGIN,
     as_json: AsJson = False,
 ) -> None:
-    """Plot a run as PNG and SVG, and print its table. Needs no GPU."""
+    """Plot a run as PNG and SVG, and print its table. Needs no GPU.
+
+    \b
+    launchbench plot runs/mine -o figures
+    """
     results = file / RESULTS_FILE if file.is_dir() else file
     folder = output or results.parent
     owner = folder / RESULTS_FILE

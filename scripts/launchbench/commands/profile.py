@@ -71,7 +71,12 @@ def profile(
     program: Program = None,
     as_json: AsJson = False,
 ) -> None:
-    """Record our suites, or any COMMAND, under Nsight Systems, and say what was found."""
+    """Record our suites, or any COMMAND, under Nsight Systems, and say what was found.
+
+    \b
+    launchbench profile -- python train.py --steps 20
+    launchbench profile 'enqueue/.*/count'
+    """
     command: list[str] | None = context.meta.get(_COMMAND)
     if context.args or (case_filter and "/" in case_filter and shutil.which(case_filter)):
         raise LaunchbenchError("put -- before a command: launchbench profile -- COMMAND...")

@@ -94,7 +94,7 @@ def report(
     recorded = [reference_run(name) for name in references or []]
     found = collect([*(places or []), *recorded])
     read = _progress(for_each_file(digest_or_problem, found.files), len(found.files))
-    surveyed = survey(read, found.problems, threshold / 100, recorded)
+    surveyed = survey(read, found, threshold / 100, recorded)
     if not surveyed.runs:
         raise LaunchbenchError(_why_empty(surveyed))
 

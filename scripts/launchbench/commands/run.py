@@ -107,10 +107,10 @@ def run(
 ) -> None:
     """Compare the ways to launch on a GPU, and print a table.
 
-    Your own kernel: launchbench run --kernel scale.cu --name scale --grid 4 --block 256
-    --arg 'f32[1024]' --arg f32:2
-
-    Every GPU of a job: srun launchbench run -o runs/cluster
+    \b
+    launchbench run --filter 'enqueue/.*/count' --plot
+    launchbench run --kernel k.cu --name k --grid 4 --block 256 --arg 'f32[1024]'
+    srun launchbench run -o runs/cluster
     """
     if cpu is not None and not pin:
         raise LaunchbenchError("--cpu and --no-pin exclude each other")

@@ -52,7 +52,11 @@ def selfcheck(
     program: Program = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure the harness against known truths, with status 1 if it misses a target."""
+    """Measure the harness against known truths, with status 1 if it misses a target.
+
+    \b
+    launchbench selfcheck -o runs/check
+    """
     files = SelfcheckFolder(recorded or output or new_folder("selfcheck-"))
     status = ExitStatus.DONE
     if recorded:

@@ -61,7 +61,11 @@ def trace(
     nsys_path: Nsys = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what launches cost a traced program, and predict its step as a graph."""
+    """Say what launches cost a traced program, and predict its step as a graph.
+
+    \b
+    launchbench trace worker0.pt.trace.json.gz
+    """
     calibration = read_calibration(calibration_file)
     source = read_source(results) if results else None
     examined = examine(read_trace(file, nsys_path), calibration, step_range, step_us)

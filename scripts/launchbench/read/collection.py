@@ -15,6 +15,7 @@ MAX_DEPTH = 8
 @dataclass
 class Collection:
     files: list[Path] = field(default_factory=list)
+    folders: set[Path] = field(default_factory=set)
     selfchecks: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -46,6 +47,7 @@ def _visit(
         elif depth == MAX_DEPTH:
             found.problems.append(f"{place} lies deeper than the limit of {MAX_DEPTH} folders")
         elif entries := _entries(place):
+            found.folders.add(place)
             for entry in entries:
                 yield from _visit(entry, depth + 1, found, seen)
         else:

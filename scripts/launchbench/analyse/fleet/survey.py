@@ -7,6 +7,7 @@ from pathlib import Path
 
 from launchbench.analyse.fleet.digest import Digest
 from launchbench.analyse.fleet.groups import LEAST_RUNS, Group, groups_of
+from launchbench.read.collection import Collection
 from launchbench.read.runs import RANK_PREFIX
 
 _MOST_RANKS = 1_000_000
@@ -42,7 +43,7 @@ class Survey:
 
 def survey(
     read: Iterable[Digest | str],
-    problems: list[str],
+    found: Collection,
     threshold: float,
     recorded: Container[Path] = (),
 ) -> Survey:
@@ -53,10 +54,11 @@ def survey(
         if isinstance(each, Digest)
     ]
     unreadable = [each for each in outcomes if isinstance(each, str)]
-    return Survey(runs, groups_of(runs, threshold), problems + unreadable + _gaps(runs), threshold)
+    problems = found.problems + unreadable + _gaps(runs, found.folders)
+    return Survey(runs, groups_of(runs, threshold), problems, threshold)
 
 
-def _gaps(runs: list[Digest]) -> list[str]:
+def _gaps(runs: list[Digest], searched: set[Path]) -> list[str]:
     """A rank that died left no file, but the others know how many they were."""
     jobs: dict[tuple[Path, int], set[int]] = defaultdict(set)
     for run in runs:
@@ -67,10 +69,18 @@ def _gaps(runs: list[Digest]) -> list[str]:
             jobs[job, size].add(rank)
     # Where each rank has a folder of its own, only all of them together make the job.
     by_size: dict[int, set[int]] = defaultdict(set)
-    for (_, size), ranks in jobs.items():
-        by_size[size] |= ranks if len(ranks) == 1 else set()
+    # A single rank that was named by itself is no job.
+    searched_sizes = set()
+    for (job, size), ranks in jobs.items():
+        if len(ranks) == 1:
+            by_size[size] |= ranks
+            searched_sizes |= {size} if job in searched else set()
     found = [(f" in {job}", size, ranks) for (job, size), ranks in jobs.items() if len(ranks) > 1]
-    found += [("", size, ranks) for size, ranks in by_size.items() if len(ranks) > 1]
+    found += [
+        ("", size, ranks)
+        for size, ranks in by_size.items()
+        if len(ranks) > 1 or size in searched_sizes
+    ]
     gaps = []
     for where, size, ranks in found:
         if missing := sorted(set(range(size)) - ranks):

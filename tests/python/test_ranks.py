@@ -1,0 +1,106 @@
+"""`launchbench run` as the ranks of a job, and on all GPUs. The stand-in has two."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from launchbench.errors import LaunchbenchError
+from launchbench.ranks import Rank, rank_from
+from made_up_fleets import reported
+from support import (
+    LAUNCHBENCH,
+    ONE_CASE,
+    TEST_PROGRAM,
+    assert_refused,
+    execute,
+    launchbench,
+    strict_json,
+)
+
+RUN = ("run", "--filter", ONE_CASE, "--rounds", "2")
+OPEN_MPI = {
+    "OMPI_COMM_WORLD_SIZE": "8",
+    "OMPI_COMM_WORLD_RANK": "5",
+    "OMPI_COMM_WORLD_LOCAL_RANK": "1",
+    "PMIX_NAMESPACE": "mpirun/a@1",
+}
+
+
+def slurm(rank, on_host, size=4):
+    values = {"STEP_NUM_TASKS": size, "PROCID": rank, "LOCALID": on_host, "JOB_ID": 7, "STEP_ID": 0}
+    return {f"SLURM_{name}": str(value) for name, value in values.items()}
+
+
+def context_of(folder):
+    return strict_json(Path(folder, "results.json"))["context"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({}, None),
+        (slurm(3, 1), Rank(3, 1, 4, "7-0")),
+        (slurm(0, 0, size=1), None),
+        ({"SLURM_NTASKS": "4", "SLURM_PROCID": "0", "SLURM_LOCALID": "0"}, None),
+        (slurm(0, 0, size=2) | OPEN_MPI, Rank(5, 1, 8, "mpirun-a-1")),
+        ({"PMI_SIZE": "2", "PMI_RANK": "1", "MPI_LOCALRANKID": "0"}, Rank(1, 0, 2, "")),
+        (slurm(3, 1) | {"PMI_SIZE": "4", "PMI_RANK": "3"}, Rank(3, 1, 4, "7-0")),
+    ],
+    ids=["alone", "srun", "one_task", "batch_script", "mpirun_in_slurm", "mpich", "srun_pmi2"],
+)
+def test_the_launchers_variables_give_the_rank(variables, expected):
+    assert rank_from(variables) == expected
+
+
+@pytest.mark.parametrize("text", ["", "-1", "../x", "1.5"])
+def test_a_rank_that_is_no_number_is_refused(text):
+    with pytest.raises(LaunchbenchError, match="SLURM_PROCID"):
+        rank_from(slurm(text, 0))
+
+
+def test_each_rank_takes_its_gpu_and_writes_its_own_file():
+    for rank, on_host, device in (0, 0, 0), (1, 1, 1), (3, 2, 0):
+        process = launchbench(*RUN, **slurm(rank, on_host))
+        assert (process.returncode, process.stderr) == (0, "")
+        context = context_of(f"runs/job-7-0/rank-{rank}")
+        assert (context["device"], context["rank"], context["ranks"]) == (device, str(rank), "4")
+        assert context["host_name"]
+    found = reported("runs/job-7-0")
+    assert len(found["groups"][0]["results"]) == 3
+    assert found["left_out"] == ["no results from 1 of 4 ranks in runs/job-7-0: 2"]
+
+
+def test_a_rank_with_a_folder_and_a_gpu_of_its_own_finds_its_files_there():
+    process = launchbench(*RUN, "-o", "mine", "-d", "0", "--plot", "--json", **slurm(1, 1))
+    assert json.loads(process.stdout)["cases"][0]["rounds"] == 2
+    assert context_of("mine")["device"] == 0
+    assert Path("mine/overview.png").is_file()
+
+
+def test_a_rank_replaces_an_earlier_run_only_when_asked():
+    launchbench(*RUN, "-o", "out")
+    assert_refused(launchbench(*RUN, "-o", "out", **slurm(1, 1)), "--overwrite")
+    assert "rank" not in context_of("out")
+    assert launchbench(*RUN, "-o", "out", "--overwrite", **slurm(1, 1)).returncode == 0
+    assert context_of("out")["rank"] == "1"
+    assert_refused(launchbench(*RUN, "-o", "out", **slurm(1, 1)), "--overwrite")
+
+
+def test_all_of_a_hosts_gpus_are_measured():
+    process = launchbench(*RUN, "-o", "out", "--device", "all", "--json")
+    files = json.loads(process.stdout)["results"]
+    assert files == ["out/gpu-0/results.json", "out/gpu-1/results.json"]
+    assert [strict_json(file)["context"]["device"] for file in files] == [0, 1]
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI's mpirun")
+def test_mpirun_gives_four_results_and_one_report():
+    mpirun = "mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "4"
+    process = execute([*mpirun, *LAUNCHBENCH, *RUN, "--program", TEST_PROGRAM], "plain")
+    assert process.returncode == 0, process.stderr
+    (job,) = Path("runs").iterdir()
+    assert [context_of(job / f"rank-{rank}")["device"] for rank in range(4)] == [0, 1, 0, 1]
+    found = reported(job)
+    assert (len(found["groups"][0]["results"]), found["left_out"]) == (4, [])
