@@ -1,9 +1,10 @@
 """Times `launchbench report` on many result files, made by varying a real one.
 
-scale.py RESULTS.json FILES FOLDER [FORMAT] writes the files as the ranks of one job, with one slow
-rank and one damaged file. It prints the time and the peak memory of the report with its workers.
+It writes them as the ranks of one job, with one slow rank and one damaged file, and prints the time
+and the peak memory of the report with its workers, on two cores.
 """
 
+import argparse
 import contextlib
 import json
 import os
@@ -16,10 +17,12 @@ import psutil
 
 SLOW_RANK, DAMAGED_RANK = 7, 11
 GPUS_PER_HOST, CORES = 8, 2
+CORE_SUITES = "enqueue/", "device/", "throughput/", "round_trip/", "steps/"
 
 
-def write_ranks(source: Path, ranks: int, folder: Path) -> None:
+def write_ranks(source: Path, ranks: int, folder: Path, *, full: bool) -> None:
     run = json.loads(source.read_bytes())
+    run["benchmarks"] = [r for r in run["benchmarks"] if full or r["name"].startswith(CORE_SUITES)]
     timed = [(row, row["real_time"]) for row in run["benchmarks"] if row.get("round") is not None]
     chance = random.Random(1)
     for rank in range(ranks):
@@ -41,16 +44,24 @@ def peak_bytes(process: psutil.Popen) -> int:
         with contextlib.suppress(psutil.NoSuchProcess):
             family = process, *process.children(recursive=True)
             peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.05)
+        time.sleep(0.2)
     return peak
 
 
 def main() -> None:
-    source, ranks, folder = Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])
-    write_ranks(source, ranks, folder / "job")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path, help="a real result file")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--full", action="store_true", help="keep the studies, as run --full does")
+    parser.add_argument("--format", default="html")
+    asked = parser.parse_args()
+    ranks, folder = asked.files, asked.folder
+    write_ranks(asked.source, ranks, folder / "job", full=asked.full)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     command = [sys.executable, "-m", "launchbench", "report", folder / "job", "-o", folder]
-    command += "--json", "--format", (sys.argv[4:] or ["html"])[0]
+    command += "--json", "--format", asked.format
+    os.sync()  # Writing the files back must not be billed to the report.
     with (folder / "findings.json").open("w+") as findings:
         start = time.perf_counter()
         peak = peak_bytes(psutil.Popen(command, stdout=findings))

@@ -52,6 +52,18 @@ def test_a_file_cut_anywhere_is_called_cut_off(indent):
         assert "is cut off" in refusal(saved(whole[:length])), whole[:length]
 
 
+@given(st.integers(29, 36), st.integers(0, 50), st.sampled_from(["", "[{"]))
+def test_nesting_is_limited_wherever_it_lies(depth, neighbours, text):
+    nested = text
+    for level in range(depth - 1):
+        nested = {"key": nested} if level % 2 else [nested]
+    content = [*[{}] * neighbours, nested]
+    if depth > json_file.MAX_DEPTH:
+        assert "limit of 32 levels" in refusal(saved(content))
+    else:
+        assert json_file.read_json(saved(content)) == content
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

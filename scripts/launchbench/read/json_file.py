@@ -44,14 +44,18 @@ def read_json(path: Path) -> Any:
         raise LaunchbenchError(f"{path} is not JSON text: {cause}") from cause
     except RecursionError as cause:
         raise too_deep from cause
-    if _is_too_deep(document):
+    if _is_too_deep(document, data.count(b"{") + data.count(b"[")):
         raise too_deep
     return document
 
 
-def _is_too_deep(document: Any) -> bool:
+def _is_too_deep(document: Any, most_containers: int) -> bool:
     level = [document] if type(document) in _CONTAINERS else []
-    for _ in range(MAX_DEPTH):
+    for depth in range(1, MAX_DEPTH + 1):
+        most_containers -= len(level)
+        # Too few are left to reach the limit, which spares a look into every row.
+        if depth + most_containers <= MAX_DEPTH:
+            return False
         contents = (parent.values() if type(parent) is dict else parent for parent in level)
         level = [
             child

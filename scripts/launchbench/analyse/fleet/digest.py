@@ -1,5 +1,6 @@
 """The little that is kept of each run, so that thousands fit in memory."""
 
+import gc
 import os
 import statistics
 import sys
@@ -73,7 +74,8 @@ def for_each_file(work: Callable[[Path], Made], files: list[Path]) -> Iterator[M
     if workers < 2:
         yield from map(work, files)
         return
-    pool = ProcessPoolExecutor(workers)
+    # A file's rows hold no cycles, and searching them for some takes a seventh of the time.
+    pool = ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=(100_000,))
     try:
         yield from pool.map(work, files, chunksize=_FILES_PER_TASK)
     finally:
