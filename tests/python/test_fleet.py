@@ -12,8 +12,9 @@ from launchbench.analyse.fleet.digest import Digest, Time
 from launchbench.analyse.fleet.groups import groups_of
 from launchbench.errors import LaunchbenchError
 from launchbench.read import collection
+from launchbench.read.runs import find_runs
 from made_up_fleets import CHEVRON, GRAPH, reported, save_job, save_run
-from support import ROOT, saved
+from support import ROOT, document, failed, rows, saved
 
 
 def digests(times, spread=0.01):
@@ -114,6 +115,44 @@ def test_a_jobs_only_survivor_tells_of_the_others_unless_it_is_named_alone():
     save_job([None, 4000])
     assert reported("job")["left_out"] == ["no results from 1 of 2 ranks: 0"]
     assert reported("job/rank-1")["left_out"] == []
+
+
+def test_an_earlier_jobs_file_does_not_stand_in_for_a_dead_rank():
+    save_job([4000] * 4, job="old", date="2026-01-01T10:00:00+00:00")
+    save_job([4000, 4000, None], job="new", date="2026-01-01T11:00:00+00:00")
+    found = reported("job")
+    assert files_of(found) == ["job/rank-0/results.json", "job/rank-1/results.json"]
+    *stale, missing = found["left_out"]
+    assert ["earlier job" in problem for problem in stale] == [True, True]
+    assert missing == "no results from 1 of 3 ranks in job: 2"
+
+
+def test_damage_outside_the_judged_cases_does_not_end_the_report():
+    for name, time in ("a", None), ("b", 5), ("c", 5):
+        saved(document(rows(CHEVRON, [5]), rows("device/graph/axpy", [time])), f"all/{name}.json")
+    found = reported("all")
+    assert files_of(found) == ["all/b.json", "all/c.json"]
+    assert "a.json: benchmark row 2" in found["left_out"][0]
+
+
+def test_a_run_that_failed_is_the_first_finding():
+    save_job([4000] * 3)
+    broken = saved(document(failed(CHEVRON, "ECC"), failed(GRAPH, "ECC"), host_name="sick"))
+    failure, others, *_ = reported("job", broken)["findings"]
+    assert failure == f"Failed: host sick ({broken}), in 2 cases, from {CHEVRON}: ECC."
+    assert "None of the 3 timed runs" in others
+
+
+def test_a_run_that_is_both_slow_and_fast_is_called_slow():
+    save_job([4000] * 3)
+    mixed = saved(document(rows(CHEVRON, [6000]), rows(GRAPH, [100])))
+    assert reported("job", mixed)["findings"][0].startswith("Slow: ")
+
+
+def test_compare_takes_every_rank_of_a_folder_of_jobs_once():
+    save_job([4000, 4100], "side/1")
+    shutil.copy("side/1/rank-1/results.json", "side/1")
+    assert [file.parent.name for file in find_runs([Path("side")])] == ["rank-0", "rank-1"]
 
 
 def test_a_file_counts_once_by_whatever_name():

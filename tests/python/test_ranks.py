@@ -88,6 +88,35 @@ def test_a_rank_replaces_an_earlier_run_only_when_asked():
     assert_refused(launchbench(*RUN, "-o", "out", **slurm(1, 1)), "--overwrite")
 
 
+def test_a_folder_shows_its_latest_rank_in_a_file_that_can_be_moved():
+    launchbench(*RUN, "-o", "out", "--plot", **slurm(1, 1))
+    launchbench(*RUN, "-o", "out", "--overwrite", **slurm(3, 1))
+    assert not Path("out/overview.png").exists()
+    Path("out/results.json").rename("results.json")
+    assert context_of(".")["rank"] == "3"
+
+
+def test_a_lone_run_in_a_jobs_folder_spares_its_ranks():
+    launchbench(*RUN, "-o", "out", **slurm(1, 1))
+    launchbench(*RUN, "-o", "out", "--overwrite")
+    assert (context_of("out").get("rank"), context_of("out/rank-1")["rank"]) == (None, "1")
+    assert len(reported("out")["groups"][0]["results"]) == 2
+
+
+def test_a_jobs_second_run_gets_a_folder_of_its_own():
+    for rank in 0, 0, 1, 1:
+        assert launchbench(*RUN, **slurm(rank, rank, size=2)).returncode == 0
+    for folder in "job-7-0", "job-7-0-run2":
+        assert [context_of(f"runs/{folder}/rank-{rank}")["job"] for rank in (0, 1)] == ["7-0"] * 2
+
+
+def test_all_gpus_replace_an_earlier_run_only_when_asked():
+    launchbench(*RUN, "-o", "out")
+    assert_refused(launchbench(*RUN, "-o", "out", "-d", "all"), "--overwrite")
+    launchbench(*RUN, "-o", "out", "-d", "all", "--overwrite")
+    assert sorted(entry.name for entry in Path("out").iterdir()) == ["gpu-0", "gpu-1"]
+
+
 def test_all_of_a_hosts_gpus_are_measured():
     process = launchbench(*RUN, "-o", "out", "--device", "all", "--json")
     files = json.loads(process.stdout)["results"]

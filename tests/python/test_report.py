@@ -101,6 +101,11 @@ def test_names_stay_text_in_markdown(name):
     assert lines[1:] == [name.strip()] * 7
 
 
+def test_a_name_in_another_script_draws_no_warning():
+    process = launchbench("report", save_run("run.json", gpu_name="显卡"), "-o", "report.md")
+    assert (process.returncode, process.stderr) == (0, "")
+
+
 def test_markdown_links_to_pictures_that_exist():
     reported(save_run("run.json"), output="out/my report.md")
     links = re.findall(r"!\[.*\]\((.*)\)", Path("out/my report.md").read_text("utf-8"))

@@ -126,7 +126,7 @@ def _destination(output: Path | None, form: Form | None) -> tuple[Path, Form]:
 
 def _why_empty(surveyed: Survey) -> str:
     if not surveyed.problems:
-        return "name a result file or a folder of them, or pass --reference h100"
+        return "a report needs a run: name a result file or a folder of them, or --reference h100"
     first, *rest = surveyed.problems
     return first + (f"; {len(rest):,} more cannot be read either" if rest else "")
 

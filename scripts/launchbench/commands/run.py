@@ -8,14 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from launchbench.commands.own_kernel import image_of, list_kernels
-from launchbench.commands.seats import Showing, measure_seats, seats_of
-from launchbench.commands.shared import (
-    DEFAULT_MARGIN,
-    AsJson,
-    Margin,
-    Program,
-    new_folder,
-)
+from launchbench.commands.seats import Showing, default_folder, measure_seats, seats_of
+from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Margin, Program
 from launchbench.errors import LaunchbenchError
 from launchbench.measure import find_program
 from launchbench.ranks import rank_from
@@ -135,7 +129,7 @@ def run(
         raise LaunchbenchError("to measure a kernel, give its --name, --grid and --block")
 
     rank = rank_from(os.environ)
-    folder = output or (Path("runs") / f"job-{rank.job}" if rank and rank.job else new_folder())
+    folder = output or default_folder(rank)
     showing = Showing(with_plots=with_plots, as_json=as_json, margin=margin / 100)
     with image_of(kernel, nvcc_flags or []) if kernel else nullcontext() as image:
         found = find_program(program)

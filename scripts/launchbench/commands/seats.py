@@ -1,20 +1,21 @@
 """`launchbench run` on one GPU, on each of a host's, or as one rank of a job."""
 
 import contextlib
+import itertools
 import json
-import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import typer
 
-from launchbench.commands.shared import show_run
+from launchbench.commands.shared import new_folder, show_run
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.measure import count_devices, measure
 from launchbench.ranks import Rank
 from launchbench.read.results import read_results
-from launchbench.read.runs import RANK_PREFIX, RESULTS_FILE, stands_for_a_rank
-from launchbench.show.plot_files import remove_plots
+from launchbench.read.runs import GPU_PREFIX, RANK_PREFIX, RESULTS_FILE, stands_for_a_rank
+from launchbench.show.plot_files import plots_in, remove_plots
 from launchbench.show.text import printable
 
 
@@ -34,7 +35,8 @@ class Seat:
     def flags(self) -> list[str]:
         flags = [f"--device={self.device}"]
         if self.rank:
-            flags.append(f"--benchmark_context=rank={self.rank.number},ranks={self.rank.size}")
+            job = f",job={self.rank.job}" if self.rank.job else ""
+            flags += [f"--benchmark_context=rank={self.rank.number},ranks={self.rank.size}{job}"]
         # An outlier is of no use without its name.
         return [*flags, "--identify"] if self.rank or self.is_one_of_all else flags
 
@@ -46,13 +48,23 @@ class Showing:
     margin: float
 
 
+def default_folder(rank: Rank | None) -> Path:
+    """A job's ranks agree on it without talking, also on their second run."""
+    if not rank or not rank.job:
+        return new_folder()
+    own = f"{RANK_PREFIX}{rank.number}"
+    endings = itertools.chain([""], (f"-run{number}" for number in itertools.count(2)))
+    folders = (Path("runs", f"job-{rank.job}{ending}") for ending in endings)
+    return next(each for each in folders if not [*each.glob(own), *each.glob(f"{own}-*")])
+
+
 def seats_of(
     program: Path, device: str | int | None, rank: Rank | None, folder: Path
 ) -> list[Seat]:
     parts = [f"{RANK_PREFIX}{rank.number}"] if rank else []
     if device == "all":
         return [
-            Seat(gpu, folder / "-".join([*parts, f"gpu-{gpu}"]), rank, is_one_of_all=True)
+            Seat(gpu, folder / "-".join([*parts, f"{GPU_PREFIX}{gpu}"]), rank, is_one_of_all=True)
             for gpu in range(count_devices(program) or 1)
         ]
     if device is None:
@@ -89,8 +101,8 @@ def _leads_many(seat: Seat) -> bool:
 def _measure_seat(
     program: Path, arguments: list[str], seat: Seat, showing: Showing, *, overwrite: bool
 ) -> tuple[ExitStatus, bool]:
-    is_linked = seat.rank is not None and not seat.is_one_of_all
-    if is_linked and not overwrite and _is_a_lone_run(seat.folder.parent / RESULTS_FILE):
+    is_one_of_many = seat.rank is not None or seat.is_one_of_all
+    if is_one_of_many and not overwrite and _is_a_lone_run(seat.folder.parent / RESULTS_FILE):
         raise LaunchbenchError(f"{seat.folder.parent} holds a run; --overwrite replaces it")
     replaces_a_run = overwrite and seat.results.exists()
     title = f"GPU {seat.device}: " if seat.is_one_of_all else ""
@@ -98,9 +110,11 @@ def _measure_seat(
     if written:
         if replaces_a_run:
             remove_plots(seat.folder)
+        if is_one_of_many and overwrite:
+            _clear_above(seat.folder)
         _show(seat, showing)
-        if is_linked:
-            _link_if_first(seat.folder)
+        if seat.rank and not seat.is_one_of_all:
+            _copy_up(seat.folder)
     return status, written
 
 
@@ -120,20 +134,19 @@ def _show(seat: Seat, showing: Showing) -> None:
 
 
 def _is_a_lone_run(file: Path) -> bool:
-    return file.is_file() and not file.is_symlink() and not stands_for_a_rank(file)
+    return file.is_file() and not stands_for_a_rank(file)
 
 
-def _link_if_first(own: Path) -> None:
+def _clear_above(own: Path) -> None:
+    # Another rank may be doing the same.
+    with contextlib.suppress(FileNotFoundError):
+        remove_plots(own.parent)
+    (own.parent / RESULTS_FILE).unlink(missing_ok=True)
+
+
+def _copy_up(own: Path) -> None:
     """A script that gives each rank its own --output finds the files right there."""
-    above = own.parent / RESULTS_FILE
-    # Some shared file systems have no links, and another rank may be quicker.
-    with contextlib.suppress(OSError):
-        if _is_a_lone_run(above):
-            above.unlink()
-            remove_plots(own.parent)
-        if not above.is_symlink():
-            above.symlink_to(Path(own.name, RESULTS_FILE))
-        if above.samefile(own / RESULTS_FILE):
-            for file in own.iterdir():
-                if not os.path.lexists(own.parent / file.name):
-                    (own.parent / file.name).symlink_to(Path(own.name, file.name))
+    draft = own / ".copy"
+    for file in [*plots_in(own), own / RESULTS_FILE]:
+        shutil.copyfile(file, draft)
+        draft.replace(own.parent / file.name)

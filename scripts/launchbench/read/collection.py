@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
-from launchbench.read.runs import RESULTS_FILE, stands_for_a_rank
+from launchbench.read.runs import RESULTS_FILE, is_a_seat, stands_for_a_rank
 from launchbench.read.selfcheck import SelfcheckFolder
 
 MAX_FILES = 20_000
@@ -66,5 +66,5 @@ def _entries(folder: Path) -> list[Path]:
         return files + folders
     if stands_for_a_rank(own):
         return [file for file in files if file != own] + folders
-    # One run's folder. What lies below it is about other things.
-    return files + [each for each in folders if SelfcheckFolder(each).clocks.is_file()]
+    # One run's folder. Anything else below it is about other things.
+    return files + [f for f in folders if is_a_seat(f) or SelfcheckFolder(f).clocks.is_file()]

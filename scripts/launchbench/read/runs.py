@@ -1,13 +1,13 @@
 """Finds the result files behind the paths that a user names."""
 
-import filecmp
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
 
 RESULTS_FILE = "results.json"
-RANK_PREFIX = "rank-"
+RANK_PREFIX, GPU_PREFIX = "rank-", "gpu-"
 MAX_RUNS = 100
+_RANKS_FILES = f"{RANK_PREFIX}*/{RESULTS_FILE}"
 
 
 def find_runs(places: list[Path]) -> list[Path]:
@@ -19,9 +19,25 @@ def find_runs(places: list[Path]) -> list[Path]:
 
 
 def stands_for_a_rank(file: Path) -> bool:
-    """A job's folder links to one rank's results, and copying can turn that link into a file."""
-    ranks = file.parent.glob(f"{RANK_PREFIX}*/{RESULTS_FILE}")
-    return file.name == RESULTS_FILE and any(filecmp.cmp(file, each) for each in ranks)
+    """A job's folder holds a copy of one rank's results."""
+    if file.name != RESULTS_FILE or not any(file.parent.glob(_RANKS_FILES)):
+        return False
+    # Read once, since a rank that finishes replaces it.
+    copy = file.read_bytes()
+    ranks = file.parent.glob(_RANKS_FILES)
+    return any(each.stat().st_size == len(copy) and each.read_bytes() == copy for each in ranks)
+
+
+def is_a_seat(folder: Path) -> bool:
+    """Whether it is named as one rank's or one GPU's."""
+    return folder.name.startswith((RANK_PREFIX, GPU_PREFIX))
+
+
+def _of_job(folder: Path) -> list[Path]:
+    own = folder / RESULTS_FILE
+    if own.is_file() and not stands_for_a_rank(own):
+        return [own]
+    return sorted(file for file in folder.glob(f"*/{RESULTS_FILE}") if is_a_seat(file.parent))
 
 
 def _runs_in(place: Path) -> list[Path]:
@@ -32,7 +48,7 @@ def _runs_in(place: Path) -> list[Path]:
     # Copying a folder from macOS leaves a hidden "._" twin of each file.
     visible = [entry for entry in sorted(place.iterdir()) if not entry.name.startswith(".")]
     visible = [entry for entry in visible if entry.name != RESULTS_FILE]
-    files = [entry / RESULTS_FILE if entry.is_dir() else entry for entry in visible]
+    files = [file for entry in visible for file in (_of_job(entry) if entry.is_dir() else [entry])]
     runs = [file for file in files if file.suffix.lower() == ".json" and file.is_file()]
     if not runs:
         raise LaunchbenchError(f"{place} holds no JSON file, and no folder with a {RESULTS_FILE}")

@@ -7,15 +7,15 @@ _HEADER_BYTES = 2048
 
 
 def has_plots(folder: Path) -> bool:
-    return bool(_plots_in(folder))
+    return bool(plots_in(folder))
 
 
 def remove_plots(folder: Path) -> None:
-    for plot in _plots_in(folder):
+    for plot in plots_in(folder):
         plot.unlink()
 
 
-def _plots_in(folder: Path) -> list[Path]:
+def plots_in(folder: Path) -> list[Path]:
     return [file for kind in ("*.png", "*.svg") for file in folder.glob(kind) if _is_ours(file)]
 
 

@@ -1,6 +1,8 @@
 """Writes figures as PNG and SVG."""
 
+import contextlib
 import io
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,10 +20,18 @@ _STYLE = {
 }
 
 
+@contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # An SVG's viewer has its own fonts, and a PNG shows a box.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
 def rendered(figures: Iterator[tuple[str, Figure]], kind: str) -> list[tuple[str, bytes]]:
     """Each as the bytes of a "png" or an "svg" file."""
     images = []
-    with style.context(["default", _STYLE]):
+    with _styled():
         for name, figure in figures:
             image = io.BytesIO()
             no_date = {"Date": None, "Creator": None} if kind == "svg" else {}
@@ -35,7 +45,7 @@ def save_figures(figures: Iterator[tuple[str, Figure]], folder: Path, creator: s
     written = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with style.context(["default", _STYLE]):
+        with _styled():
             for name, figure in figures:
                 written += [folder / f"{name}.png", folder / f"{name}.svg"]
                 figure.savefig(written[-2], dpi=130, metadata={"Software": creator})

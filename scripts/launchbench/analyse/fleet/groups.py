@@ -51,7 +51,7 @@ class Departure:
 class Outlier:
     run: Digest
     departures: list[Departure]
-    """The largest first."""
+    """The slow ones first, and of those the largest."""
     differences: list[str]
 
 
@@ -115,7 +115,7 @@ def _departures(run: Digest, typical: dict[str, Typical], threshold: float) -> l
             and not time.low <= usual.median_ns <= time.high
         ):
             found.append(Departure(case, time.median, usual.median_ns))
-    return sorted(found, key=lambda departure: -abs(math.log(departure.ratio)))
+    return sorted(found, key=lambda each: (each.ratio < 1, -abs(math.log(each.ratio))))
 
 
 def _described(context: dict[str, Any]) -> dict[str, str]:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from launchbench.analyse.fleet.digest import Digest
 from launchbench.analyse.fleet.groups import LEAST_RUNS, Group, groups_of
+from launchbench.analyse.fleet.jobs import left_behind, missing_ranks
+from launchbench.errors import LaunchbenchError
 from launchbench.read.collection import Collection
-from launchbench.read.runs import RANK_PREFIX
+from launchbench.read.results import read_run
 
-_MOST_RANKS = 1_000_000
-_RANKS_NAMED = 50
+MOST_IN_FULL = 4
 
 
 @dataclass(frozen=True)
@@ -54,42 +55,22 @@ def survey(
         if isinstance(each, Digest)
     ]
     unreadable = [each for each in outcomes if isinstance(each, str)]
-    problems = found.problems + unreadable + _gaps(runs, found.folders)
-    return Survey(runs, groups_of(runs, threshold), problems, threshold)
+    stale = left_behind(runs, found.folders)
+    problems = found.problems + unreadable
+    problems += [f"{file} is from an earlier job than those beside it" for file in sorted(stale)]
+    runs = [run for run in runs if run.file not in stale]
+    # A digest looks at few of a file's cases, and a run that is shown in full needs them all.
+    while damaged := _damaged(Survey(runs, groups := groups_of(runs, threshold), [], threshold)):
+        problems += damaged.values()
+        runs = [run for run in runs if run.file not in damaged]
+    return Survey(runs, groups, problems + missing_ranks(runs, found.folders), threshold)
 
 
-def _gaps(runs: list[Digest], searched: set[Path]) -> list[str]:
-    """A rank that died left no file, but the others know how many they were."""
-    jobs: dict[tuple[Path, int], set[int]] = defaultdict(set)
-    for run in runs:
-        rank, size = (_whole(run.context.get(key)) for key in ("rank", "ranks"))
-        if rank is not None and size is not None:
-            folder = run.file.parent
-            job = folder.parent if folder.name.startswith(RANK_PREFIX) else folder
-            jobs[job, size].add(rank)
-    # Where each rank has a folder of its own, only all of them together make the job.
-    by_size: dict[int, set[int]] = defaultdict(set)
-    # A single rank that was named by itself is no job.
-    searched_sizes = set()
-    for (job, size), ranks in jobs.items():
-        if len(ranks) == 1:
-            by_size[size] |= ranks
-            searched_sizes |= {size} if job in searched else set()
-    found = [(f" in {job}", size, ranks) for (job, size), ranks in jobs.items() if len(ranks) > 1]
-    found += [
-        ("", size, ranks)
-        for size, ranks in by_size.items()
-        if len(ranks) > 1 or size in searched_sizes
-    ]
-    gaps = []
-    for where, size, ranks in found:
-        if missing := sorted(set(range(size)) - ranks):
-            named = ", ".join(map(str, missing[:_RANKS_NAMED]))
-            more = ", ..." if len(missing) > _RANKS_NAMED else ""
-            gaps.append(f"no results from {len(missing):,} of {size:,} ranks{where}: {named}{more}")
-    return gaps
-
-
-def _whole(value: object) -> int | None:
-    text = str(value)
-    return int(text) if text.isdecimal() and len(text) < len(str(_MOST_RANKS)) else None
+def _damaged(surveyed: Survey) -> dict[Path, str]:
+    damaged = {}
+    for run in surveyed.typical_runs()[:MOST_IN_FULL]:
+        try:
+            read_run(run.file)
+        except LaunchbenchError as cause:
+            damaged[run.file] = str(cause)
+    return damaged

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from launchbench.analyse.fleet.survey import Survey
+from launchbench.analyse.fleet.survey import MOST_IN_FULL, Survey
 from launchbench.show.report.document import Chapter, Painter, Report, Section, Table, plural
 from launchbench.show.report.fleet_chapter import fleet_chapter, label_of
 from launchbench.show.report.run_chapter import run_chapter
 
-MOST_IN_FULL = 4
 _MOST_WARNINGS = 10
 
 

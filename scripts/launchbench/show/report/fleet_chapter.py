@@ -1,5 +1,6 @@
 """The chapter on many runs: which stand out, and how the kinds of machine compare."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -52,11 +53,13 @@ def fleet_chapter(survey: Survey, paint: Painter) -> Chapter:
     cases = key_cases(survey)
     outliers = [outlier for group in survey.groups for outlier in group.outliers]
     judged = [g for g in survey.groups if any(t.runs >= LEAST_RUNS for t in g.typical.values())]
+    chapter.findings += _about_failures(survey.runs)
     chapter.findings += map(_about_outlier, outliers[:_OUTLIERS_NAMED])
     if (unnamed := len(outliers) - _OUTLIERS_NAMED) > 0:
         chapter.findings.append(f"The table of outliers has {unnamed:,} more.")
     chapter.findings += [
-        f"None of the {len(group.runs):,} runs on {group.name} stands out."
+        f"None of the {sum(bool(run.times) for run in group.runs):,} timed runs on {group.name} "
+        "stands out."
         for group in judged[:_GROUPS_COMPARED]
         if not group.outliers
     ]
@@ -71,6 +74,19 @@ def fleet_chapter(survey: Survey, paint: Painter) -> Chapter:
         _add_comparison(chapter, survey.groups[:_GROUPS_COMPARED], cases, paint)
     chapter.sections.append(Section("Every run", [], [], [_run_table(survey, cases)]))
     return chapter
+
+
+def _about_failures(runs: list[Digest]) -> list[str]:
+    """The rarest first: what fails everywhere says nothing of a machine."""
+    alike: dict[tuple[str, ...], list[Digest]] = defaultdict(list)
+    for run in runs:
+        if run.failures:
+            alike[tuple(run.failures)].append(run)
+    return [
+        f"Failed: {label_of(first)}{f' and {len(rest):,} more' if rest else ''}, in "
+        f"{plural(len(first.failures), 'case')}, from {first.failures[0]}."
+        for first, *rest in sorted(alike.values(), key=len)[:_OUTLIERS_NAMED]
+    ]
 
 
 def _about_outlier(outlier: Outlier) -> str:
@@ -92,8 +108,9 @@ def _about_outlier(outlier: Outlier) -> str:
 def _rule(threshold: float) -> str:
     return (
         "Runs with the same model of GPU and CPU are a group. A run stands out in a case if its "
-        f"median is over {threshold * 100:g}%, {LEAST_NS} ns and {DEVIATIONS} robust deviations "
-        "from the group's, and its own quartiles do not reach the group's median."
+        f"median and the group's are a factor of over {1 + threshold:g}, {LEAST_NS} ns and "
+        f"{DEVIATIONS} robust deviations apart, and its own quartiles do not reach the "
+        "group's median."
     )
 
 
