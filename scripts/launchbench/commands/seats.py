@@ -14,7 +14,7 @@ from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.measure import count_devices, measure
 from launchbench.ranks import Rank
 from launchbench.read.results import read_results
-from launchbench.read.runs import GPU_PREFIX, RANK_PREFIX, RESULTS_FILE, stands_for_a_rank
+from launchbench.read.runs import GPU_PREFIX, RANK_PREFIX, RESULTS_FILE, is_a_lone_run
 from launchbench.show.plot_files import plots_in, remove_plots
 from launchbench.show.text import printable
 
@@ -102,7 +102,7 @@ def _measure_seat(
     program: Path, arguments: list[str], seat: Seat, showing: Showing, *, overwrite: bool
 ) -> tuple[ExitStatus, bool]:
     is_one_of_many = seat.rank is not None or seat.is_one_of_all
-    if is_one_of_many and not overwrite and _is_a_lone_run(seat.folder.parent / RESULTS_FILE):
+    if is_one_of_many and not overwrite and is_a_lone_run(seat.folder.parent / RESULTS_FILE):
         raise LaunchbenchError(f"{seat.folder.parent} holds a run; --overwrite replaces it")
     replaces_a_run = overwrite and seat.results.exists()
     title = f"GPU {seat.device}: " if seat.is_one_of_all else ""
@@ -131,10 +131,6 @@ def _show(seat: Seat, showing: Showing) -> None:
     )
     if seat.rank and not showing.as_json:
         typer.echo(printable(f"Rank {seat.rank.number}, GPU {seat.device}: {seat.results}"))
-
-
-def _is_a_lone_run(file: Path) -> bool:
-    return file.is_file() and not stands_for_a_rank(file)
 
 
 def _clear_above(own: Path) -> None:

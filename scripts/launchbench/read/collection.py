@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
-from launchbench.read.runs import RESULTS_FILE, is_a_seat, stands_for_a_rank
+from launchbench.read.runs import RESULTS_FILE, is_a_seat, stands_for_a_rank, visible_entries
 from launchbench.read.selfcheck import SelfcheckFolder
 
 MAX_FILES = 20_000
@@ -57,8 +57,7 @@ def _visit(
 
 
 def _entries(folder: Path) -> list[Path]:
-    # Copying a folder from macOS leaves a hidden "._" twin of each file.
-    visible = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
+    visible = visible_entries(folder)
     files = [entry for entry in visible if entry.suffix.lower() == ".json" and not entry.is_dir()]
     folders = [entry for entry in visible if entry.is_dir()]
     own = folder / RESULTS_FILE

@@ -10,7 +10,6 @@ from launchbench.errors import LaunchbenchError
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 32
-_CONTAINERS = frozenset((dict, list))
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|(-?\b(?:nan|inf)\b)')
 
 
@@ -50,18 +49,16 @@ def read_json(path: Path) -> Any:
 
 
 def _is_too_deep(document: Any, most_containers: int) -> bool:
-    level = [document] if type(document) in _CONTAINERS else []
+    level = [document] if isinstance(document, dict | list) else []
     for depth in range(1, MAX_DEPTH + 1):
         most_containers -= len(level)
         # Too few are left to reach the limit, which spares a look into every row.
         if depth + most_containers <= MAX_DEPTH:
             return False
-        contents = (parent.values() if type(parent) is dict else parent for parent in level)
         level = [
             child
-            for children in contents
-            if not _CONTAINERS.isdisjoint(map(type, children))  # Quick, and true of few.
-            for child in children
-            if type(child) in _CONTAINERS
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
         ]
     return bool(level)

@@ -28,6 +28,15 @@ def stands_for_a_rank(file: Path) -> bool:
     return any(each.stat().st_size == len(copy) and each.read_bytes() == copy for each in ranks)
 
 
+def is_a_lone_run(file: Path) -> bool:
+    return file.is_file() and not stands_for_a_rank(file)
+
+
+def visible_entries(folder: Path) -> list[Path]:
+    # Copying a folder from macOS leaves a hidden "._" twin of each file.
+    return [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(".")]
+
+
 def is_a_seat(folder: Path) -> bool:
     """Whether it is named as one rank's or one GPU's."""
     return folder.name.startswith((RANK_PREFIX, GPU_PREFIX))
@@ -35,7 +44,7 @@ def is_a_seat(folder: Path) -> bool:
 
 def _of_job(folder: Path) -> list[Path]:
     own = folder / RESULTS_FILE
-    if own.is_file() and not stands_for_a_rank(own):
+    if is_a_lone_run(own):
         return [own]
     return sorted(file for file in folder.glob(f"*/{RESULTS_FILE}") if is_a_seat(file.parent))
 
@@ -45,9 +54,7 @@ def _runs_in(place: Path) -> list[Path]:
         return [place]
     if (place / RESULTS_FILE).exists() and not stands_for_a_rank(place / RESULTS_FILE):
         return [place / RESULTS_FILE]
-    # Copying a folder from macOS leaves a hidden "._" twin of each file.
-    visible = [entry for entry in sorted(place.iterdir()) if not entry.name.startswith(".")]
-    visible = [entry for entry in visible if entry.name != RESULTS_FILE]
+    visible = [entry for entry in visible_entries(place) if entry.name != RESULTS_FILE]
     files = [file for entry in visible for file in (_of_job(entry) if entry.is_dir() else [entry])]
     runs = [file for file in files if file.suffix.lower() == ".json" and file.is_file()]
     if not runs:

@@ -14,11 +14,12 @@ from launchbench.analyse.advice.choose import GRAPH, WORTH_A_CHANGE, Advice, win
 from launchbench.analyse.advice.model import Numbers, predict
 from launchbench.analyse.summary import BASELINE
 from launchbench.read.costs import Costs
-from launchbench.show.advice_text import WAYS, Advised, conclusions, counted, describe_loop
+from launchbench.show.advice_text import WAYS, Advised, conclusions, describe_loop
 from launchbench.show.colours import colour_of
 from launchbench.show.frame import new_figure
 from launchbench.show.save import save_figures
 from launchbench.show.studies.canvas import label
+from launchbench.show.text import counted
 
 _KEY = (
     "All predicted, with set-up. A path wins if nothing that asks less of the code comes within "

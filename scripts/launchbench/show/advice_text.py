@@ -16,7 +16,7 @@ from launchbench.analyse.advice.source import Source
 from launchbench.analyse.summary import BASELINE
 from launchbench.show.advice_code import code_lines, demands
 from launchbench.show.terminal import new_table, plain_console
-from launchbench.show.text import describe_machine, format_brief, format_ratio, printable
+from launchbench.show.text import counted, describe_machine, format_brief, format_ratio, printable
 
 WAYS = {
     "chevron": "chevrons",
@@ -39,10 +39,6 @@ class Advised:
     @property
     def context(self) -> dict[str, Any]:
         return self.source.model.context
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe_loop(loop: Loop) -> str:

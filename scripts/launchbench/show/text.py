@@ -42,6 +42,10 @@ def shortened(text: str, width: int, *, keep_end: bool = False) -> str:
     return text if len(text) <= width else f"{text[: width - 3 - end]}...{text[len(text) - end :]}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def format_ns(nanoseconds: float) -> str:
     return f"{nanoseconds:,.0f}" if abs(nanoseconds) >= 99.95 else f"{nanoseconds:.3g}"
 

@@ -19,27 +19,10 @@ MOST_IN_FULL = 4
 class Survey:
     runs: list[Digest]
     groups: list[Group]
+    typical: list[Digest]
     problems: list[str]
     """Files that are missing or cannot be read."""
     threshold: float
-
-    def typical_runs(self) -> list[Digest]:
-        """One for each kind of machine and each thing measured: the nearest to the medians.
-
-        Of two, neither is that, so both count.
-        """
-        chosen = []
-        for group in self.groups:
-            by_subject: dict[frozenset[str], list[Digest]] = defaultdict(list)
-            for run in group.runs:
-                by_subject[run.subjects].append(run)
-            for runs in by_subject.values():
-                if len(runs) < LEAST_RUNS:
-                    chosen += runs
-                    continue
-                most = max(len(run.times) for run in runs)
-                chosen.append(min((r for r in runs if len(r.times) == most), key=group.distance))
-        return chosen
 
 
 def survey(
@@ -59,16 +42,39 @@ def survey(
     problems = found.problems + unreadable
     problems += [f"{file} is from an earlier job than those beside it" for file in sorted(stale)]
     runs = [run for run in runs if run.file not in stale]
-    # A digest looks at few of a file's cases, and a run that is shown in full needs them all.
-    while damaged := _damaged(Survey(runs, groups := groups_of(runs, threshold), [], threshold)):
+    while True:
+        groups = groups_of(runs, threshold)
+        typical = _typical_runs(groups)
+        # A digest looks at few of a file's cases, and a run that is shown in full needs them all.
+        if not (damaged := _damaged(typical[:MOST_IN_FULL])):
+            break
         problems += damaged.values()
         runs = [run for run in runs if run.file not in damaged]
-    return Survey(runs, groups, problems + missing_ranks(runs, found.folders), threshold)
+    return Survey(runs, groups, typical, problems + missing_ranks(runs, found.folders), threshold)
 
 
-def _damaged(surveyed: Survey) -> dict[Path, str]:
+def _typical_runs(groups: list[Group]) -> list[Digest]:
+    """One for each kind of machine and each thing measured: the nearest to the medians.
+
+    Of two, neither is that, so both count.
+    """
+    chosen = []
+    for group in groups:
+        by_subject: dict[frozenset[str], list[Digest]] = defaultdict(list)
+        for run in group.runs:
+            by_subject[run.subjects].append(run)
+        for runs in by_subject.values():
+            if len(runs) < LEAST_RUNS:
+                chosen += runs
+                continue
+            most = max(len(run.times) for run in runs)
+            chosen.append(min((r for r in runs if len(r.times) == most), key=group.distance))
+    return chosen
+
+
+def _damaged(runs: list[Digest]) -> dict[Path, str]:
     damaged = {}
-    for run in surveyed.typical_runs()[:MOST_IN_FULL]:
+    for run in runs:
         try:
             read_run(run.file)
         except LaunchbenchError as cause:

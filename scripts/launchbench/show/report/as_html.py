@@ -4,7 +4,6 @@ import base64
 import hashlib
 from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
 from launchbench import __version__
@@ -15,6 +14,9 @@ _LONGEST_TEXT = 2000
 
 
 def as_html(report: Report) -> str:
+    # No other command should wait for it to load.
+    import jinja2  # noqa: PLC0415
+
     folder = Path(__file__).parent
     style, script, page = (
         folder.joinpath(name).read_text("utf-8") for name in ("page.css", "sort.js", "page.html")

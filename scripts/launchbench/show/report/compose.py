@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from launchbench.analyse.fleet.survey import MOST_IN_FULL, Survey
-from launchbench.show.report.document import Chapter, Painter, Report, Section, Table, plural
+from launchbench.show.report.document import Chapter, Painter, Report, Section, Table
 from launchbench.show.report.fleet_chapter import fleet_chapter, label_of
 from launchbench.show.report.run_chapter import run_chapter
+from launchbench.show.text import counted
 
 _MOST_WARNINGS = 10
 
 
 def compose(survey: Survey, others: list[Chapter], paint: Painter, *, margin: float) -> Report:
-    typical = survey.typical_runs()
+    in_full = survey.typical[:MOST_IN_FULL]
     chapters = []
-    for run in typical[:MOST_IN_FULL]:
+    for run in in_full:
         chapter = run_chapter(run.file, paint, recorded=run.is_recorded, margin=margin)
         chapter.warnings += _first([f"Failed: {each}" for each in run.failures], "failed case")
         if len(survey.runs) > 1:
@@ -25,16 +26,16 @@ def compose(survey: Survey, others: list[Chapter], paint: Painter, *, margin: fl
         chapters.append(chapter)
     if len(survey.runs) > 1:
         chapters.insert(0, fleet_chapter(survey, paint))
-        shown = {run.file for run in typical[:MOST_IN_FULL]}
+        shown = {run.file for run in in_full}
         chapters[0].warnings += _first(list(_doubts(survey, shown)), "doubt")
-    if (unshown := len(typical) - MOST_IN_FULL) > 0:
-        kinds = plural(unshown, "further kind")
+    if (unshown := len(survey.typical) - len(in_full)) > 0:
+        kinds = counted(unshown, "further kind")
         chapters[0].warnings.append(f"Not shown in full: {kinds} of run. Report on those apart.")
     chapters += others
     if survey.problems:
         warnings = _first([f"Left out: {each}" for each in survey.problems], "file")
         table = Table(
-            plural(len(survey.problems), "problem"), ["why"], [[p] for p in survey.problems]
+            counted(len(survey.problems), "problem"), ["why"], [[p] for p in survey.problems]
         )
         section = Section("Which files do not count?", [], [], [table])
         chapters.append(Chapter("Missing and damaged files", [], [section], warnings))
@@ -53,5 +54,5 @@ def _doubts(survey: Survey, shown: set[Path]) -> Iterator[str]:
 
 def _first(lines: list[str], noun: str) -> list[str]:
     more = len(lines) - _MOST_WARNINGS
-    rest = [f"The tables have {plural(more, f'more {noun}')}."] if more > 0 else []
+    rest = [f"The tables have {counted(more, f'more {noun}')}."] if more > 0 else []
     return lines[:_MOST_WARNINGS] + rest

@@ -69,10 +69,6 @@ def count(value: int) -> Number:
     return Number(f"{value:,}", value)
 
 
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def machine_table(context: dict[str, Any]) -> Table:
     def words(value: Any) -> str:
         if isinstance(value, dict):

@@ -16,8 +16,8 @@ from launchbench.show.report.document import (
     Table,
     count,
     nanoseconds,
-    plural,
 )
+from launchbench.show.text import counted
 from launchbench.show.text import format_brief as brief
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def key_cases(survey: Survey) -> list[str]:
 
 
 def fleet_chapter(survey: Survey, paint: Painter) -> Chapter:
-    runs, kinds = plural(len(survey.runs), "run"), plural(len(survey.groups), "kind")
+    runs, kinds = counted(len(survey.runs), "run"), counted(len(survey.groups), "kind")
     chapter = Chapter(f"{runs} on {kinds} of machine", [], [])
     cases = key_cases(survey)
     outliers = [outlier for group in survey.groups for outlier in group.outliers]
@@ -84,14 +84,14 @@ def _about_failures(runs: list[Digest]) -> list[str]:
             alike[tuple(run.failures)].append(run)
     return [
         f"Failed: {label_of(first)}{f' and {len(rest):,} more' if rest else ''}, in "
-        f"{plural(len(first.failures), 'case')}, from {first.failures[0]}."
+        f"{counted(len(first.failures), 'case')}, from {first.failures[0]}."
         for first, *rest in sorted(alike.values(), key=len)[:_OUTLIERS_NAMED]
     ]
 
 
 def _about_outlier(outlier: Outlier) -> str:
     worst, others = outlier.departures[0], len(outlier.departures) - 1
-    more = f", and departs in {plural(others, 'other case')}" if others else ""
+    more = f", and departs in {counted(others, 'other case')}" if others else ""
     differs = "; ".join(outlier.differences)
     description = f"Its {differs}." if differs else "Its description is like the others'."
     return " ".join(
@@ -128,7 +128,7 @@ def _outlier_table(outliers: list[Outlier]) -> Table:
         ]
         for outlier in outliers
     ]
-    return Table(plural(len(rows), "outlier"), headings, rows)
+    return Table(counted(len(rows), "outlier"), headings, rows)
 
 
 def _add_comparison(
@@ -166,7 +166,7 @@ def _add_comparison(
         "suites depend on the host too."
     )
     pictures = paint(_kind_figures(groups, shared), chapter.warnings)
-    table = Table(plural(len(rows), "shared case"), headings, rows)
+    table = Table(counted(len(rows), "shared case"), headings, rows)
     chapter.sections.append(Section("How do the machines compare?", [caution], pictures, [table]))
 
 
@@ -186,7 +186,7 @@ def _run_table(survey: Survey, cases: list[str]) -> Table:
         for run in group.runs
     ]
     headings = ["run", *(f"{case}, ns" for case in cases), "machine", "remarks"]
-    return Table(plural(len(rows), "run"), headings, rows)
+    return Table(counted(len(rows), "run"), headings, rows)
 
 
 def _spread_figures(groups: list[Group], cases: list[str]) -> Iterator[tuple[str, "Figure"]]:

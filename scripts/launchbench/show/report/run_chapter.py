@@ -18,12 +18,12 @@ from launchbench.show.report.document import (
     Table,
     machine_table,
     nanoseconds,
-    plural,
 )
 from launchbench.show.report.headlines import headlines
 from launchbench.show.text import (
     STEPS_METHOD,
     SUITE_QUESTIONS,
+    counted,
     describe_baseline,
     describe_machine,
     describe_method,
@@ -119,7 +119,7 @@ def _table(suite: str, cases: list[Summary]) -> Table:
         ]
         for case in cases
     ]
-    return Table(f"{suite}: {plural(len(cases), 'case')}", [*headings, "verdict", *figures], rows)
+    return Table(f"{suite}: {counted(len(cases), 'case')}", [*headings, "verdict", *figures], rows)
 
 
 def _times(case: Summary | Timing) -> list[Cell]:
@@ -149,13 +149,13 @@ def _foreign(findings: ForeignFindings, file: Path, paint: Painter) -> Chapter:
 
     times = [case.median_ns for case in findings.cases if case.median_ns]
     span = f", from {format_brief(min(times))} to {format_brief(max(times))}" if times else ""
-    summary = f"Another program's file, with {plural(len(times), 'timed benchmark')}{span}."
+    summary = f"Another program's file, with {counted(len(times), 'timed benchmark')}{span}."
     chapter = Chapter(f"{file.name}: {describe_machine(findings.context)}", [summary], [])
     rows: list[list[Cell]] = [
         [case.name, *_times(case), case.reason and f"{case.status}: {case.reason}"]
         for case in findings.cases
     ]
-    table = Table(plural(len(rows), "benchmark"), ["benchmark", *_TIME_HEADINGS, "remark"], rows)
+    table = Table(counted(len(rows), "benchmark"), ["benchmark", *_TIME_HEADINGS, "remark"], rows)
     pictures = paint(figures(), chapter.warnings)
     chapter.sections.append(Section("How long does each benchmark take?", [], pictures, [table]))
     return chapter
