@@ -67,6 +67,7 @@ add_test_program(test-harness
   harness/axes_test.cpp
   harness/child_process_test.cpp
   harness/clock_match_test.cpp
+  harness/delay_test.cpp
   harness/gate_test.cpp
   harness/host_load_test.cpp
   harness/pinning_test.cpp

@@ -1,8 +1,9 @@
 #include "bench/harness/delay.hpp"
 
-#include <algorithm>
 #include <regex>
 #include <utility>
+
+#include "bench/harness/clock.hpp"
 
 namespace launchbench {
 namespace {
@@ -37,15 +38,6 @@ path_entry wrap(const path_entry& path, const Send& send) {
 
 }  // namespace
 
-void host_delay::operator()() {
-  // A delay that was interrupted must not cancel those after it.
-  owed_ns_ = std::max(owed_ns_, -each_ns_) + each_ns_;
-  const auto start = host_clock::now();
-  double passed_ns = 0;
-  while (passed_ns < owed_ns_) passed_ns = nanoseconds_between(start, host_clock::now());
-  owed_ns_ -= passed_ns;
-}
-
 slowdown parse_slowdown(const std::string& text) {
   static const std::regex form(R"((\w{1,64})=([0-9]{1,3}(\.[0-9]{1,6})?)%?)");
   std::smatch parts;
@@ -68,12 +60,11 @@ path_entry slowed_by(const path_entry& path, double percent) {
 
 path_entry pausing(path_entry path, const std::string& name, double nanoseconds) {
   path.name = name;
-  return wrap(path, [delay = host_delay(nanoseconds)](launcher& inner, std::size_t first,
-                                                      std::size_t count) mutable {
-    for (std::size_t launch = first; launch != first + count; ++launch) {
-      inner.enqueue(launch, 1);
-      delay();
-    }
+  return wrap(path, [nanoseconds](launcher& inner, std::size_t first, std::size_t count) {
+    const std::size_t half = count / 2;
+    inner.enqueue(first, half);
+    spin_for(std::chrono::duration<double, std::nano>(nanoseconds * static_cast<double>(count)));
+    inner.enqueue(first + half, count - half);
   });
 }
 

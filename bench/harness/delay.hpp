@@ -7,19 +7,6 @@
 
 namespace launchbench {
 
-/// Spins for a set time on average, from its first reading of the clock to its last.
-class host_delay {
- public:
-  explicit host_delay(double nanoseconds) : each_ns_(nanoseconds) {}
-
-  void operator()();
-
- private:
-  double each_ns_;
-  /// The clock is too coarse for one delay to be exact, so each makes up for the one before.
-  double owed_ns_ = 0;
-};
-
 struct slowdown {
   std::string path;
   double percent;
@@ -31,7 +18,8 @@ slowdown parse_slowdown(const std::string& text);
 /// `path`, with the host held for `percent` longer after each burst.
 path_entry slowed_by(const path_entry& path, double percent);
 
-/// `path` under a new name, with a host_delay after each launch. It must make a call per kernel.
+/// `path` under a new name, with the host held `nanoseconds` longer a launch. It must make a call
+/// per kernel. A spin's true cost is uncertain by some 30 ns, so a slice's launches share one.
 path_entry pausing(path_entry path, const std::string& name, double nanoseconds);
 
 }  // namespace launchbench
