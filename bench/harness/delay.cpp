@@ -61,10 +61,8 @@ path_entry slowed_by(const path_entry& path, double percent) {
 path_entry pausing(path_entry path, const std::string& name, double nanoseconds) {
   path.name = name;
   return wrap(path, [nanoseconds](launcher& inner, std::size_t first, std::size_t count) {
-    const std::size_t half = count / 2;
-    inner.enqueue(first, half);
+    inner.enqueue(first, count);
     spin_for(std::chrono::duration<double, std::nano>(nanoseconds * static_cast<double>(count)));
-    inner.enqueue(first + half, count - half);
   });
 }
 

@@ -18,8 +18,8 @@ slowdown parse_slowdown(const std::string& text);
 /// `path`, with the host held for `percent` longer after each burst.
 path_entry slowed_by(const path_entry& path, double percent);
 
-/// `path` under a new name, with the host held `nanoseconds` longer a launch. It must make a call
-/// per kernel. A spin's true cost is uncertain by some 30 ns, so a slice's launches share one.
+/// `path` under a new name, with the host held `nanoseconds` longer a launch. A spin changes what
+/// the next launch costs by up to 30 ns, so there is one, after all of a slice's launches.
 path_entry pausing(path_entry path, const std::string& name, double nanoseconds);
 
 }  // namespace launchbench

@@ -43,7 +43,7 @@ class timer_floor final : public experiment {
 };
 
 /// A `control`, the same again as `twin`, and one that is `delayed` by a known time more. Reading
-/// the clock between launches has a cost beyond its own time, so all three pause.
+/// the clock has a cost beyond its own time, so all three pause.
 design trial(const kernel_entry& standard, double delay_ns) {
   constexpr double pause_ns = 100;
   const path_entry plain = path_named(standard, "kernel_get");

@@ -33,7 +33,7 @@ class no_memory final : public workload {
   }
 };
 
-TEST(pausing, spins_once_among_a_slices_launches_for_all_of_them) {
+TEST(pausing, sends_a_slice_whole_and_then_spins_for_all_its_launches) {
   const testing_support::stand_in driver;
   const auto device = klaunch::device::get(0);
   const klaunch::stream stream(device);
@@ -45,12 +45,10 @@ TEST(pausing, spins_once_among_a_slices_launches_for_all_of_them) {
 
   pausing(plain, "paused", pause_ns).make(memory, {device, stream}, {1})->enqueue(10, 7);
 
-  ASSERT_EQ(calls.size(), 2U);
+  ASSERT_EQ(calls.size(), 1U);
+  EXPECT_GE(nanoseconds_between(calls[0].at, host_clock::now()), 7 * pause_ns);
   EXPECT_EQ(calls[0].first, 10U);
-  EXPECT_EQ(calls[0].count, 3U);
-  EXPECT_EQ(calls[1].first, 13U);
-  EXPECT_EQ(calls[1].count, 4U);
-  EXPECT_GE(nanoseconds_between(calls[0].at, calls[1].at), 7 * pause_ns);
+  EXPECT_EQ(calls[0].count, 7U);
 }
 
 }  // namespace
