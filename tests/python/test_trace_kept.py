@@ -13,9 +13,9 @@ from made_up_traces import (
 MS = 10**6
 
 
-def slowly_dispatched(program):
+def slowly_dispatched(program, each_us=40):
     for number in range(5):
-        program.think(40_000)
+        program.think(1000 * each_us)
         program.launch(f"k{number}")
 
 
@@ -47,16 +47,34 @@ def test_the_hosts_own_work_is_no_launch_cost(marked, place, polls):
     assert "taken to be its own work" in found.notes[0]
 
 
-@pytest.mark.parametrize(("before_us", "inside_us", "kept_us"), [(200, 600, 0), (800, 0, 840)])
-def test_a_frameworks_slow_turns_are_dispatch(before_us, inside_us, kept_us):
+@pytest.mark.parametrize(
+    ("each_us", "before_us", "inside_us", "kept_us"),
+    [
+        (40, 200, 600, 0),
+        (40, 800, 0, 840),
+        (40, 800, 600, 840),
+        (60, 800, 1100, 0),
+        (90, 1200, 1800, 0),
+        (60, 800, 3000, pytest.approx(860 + 3060, abs=2)),
+    ],
+)
+def test_a_frameworks_slow_turns_are_dispatch(each_us, before_us, inside_us, kept_us):
     def step(program):
         program.think(1000 * before_us)
-        slowly_dispatched(program)
+        slowly_dispatched(program, each_us)
         program.think(1000 * inside_us)
-        slowly_dispatched(program)
+        slowly_dispatched(program, each_us)
         program.wait()
 
     assert diagnose(looping(step)).step.host_work_us == kept_us
+
+
+def test_work_between_every_two_launches_is_not_taken_for_a_slow_host():
+    def step(program):
+        slowly_dispatched(program, each_us=2000)
+        program.wait()
+
+    assert diagnose(looping(step)).step.host_work_us == pytest.approx(10_000, abs=20)
 
 
 def test_time_between_marked_steps_is_in_neither_figure_and_is_said():

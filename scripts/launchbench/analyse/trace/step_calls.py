@@ -10,10 +10,10 @@ from launchbench.analyse.trace.steps import Steps
 from launchbench.read.traces.model import Ints
 
 # A stretch with no CUDA call is the host's own work, and no longer the dispatch of an operator,
-# if it dwarfs the step's usual one. Traced PyTorch takes up to 600 us to turn to its backward
-# pass, and up to 250 us to enter or leave a step.
-_PAUSE_TIMES_USUAL, _NEVER_A_PAUSE_NS = 100, 100_000
-_ALWAYS_A_PAUSE_NS, _ALWAYS_AT_AN_END_NS = 1_500_000, 500_000
+# if it dwarfs the step's usual one. Traced PyTorch takes up to 20 usual ones to turn to its
+# backward pass, which is 1.2 ms on a slow host, and about half as long to enter a step.
+_PAUSE_TIMES_USUAL, _TURN_TIMES_USUAL = 100, 40
+_NEVER_A_PAUSE_NS, _PAUSE_INSIDE_NS, _PAUSE_AT_AN_END_NS = 100_000, 1_500_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,10 @@ def calls_of(launches: Launches, steps: Steps, number: int) -> StepCalls:
 def _pauses(launches: Launches, sending: Ints, free: Intervals) -> Intervals:
     starts, ends = launches.calls["start"][sending], launches.calls["end"][sending]
     usual = np.percentile(starts[1:] - ends[:-1], 50, method="lower") if sending.size > 1 else 0
-    shortest = int(np.clip(_PAUSE_TIMES_USUAL * usual, _NEVER_A_PAUSE_NS, _ALWAYS_A_PAUSE_NS))
-    at_an_end = free - Intervals.between(starts[0], ends[-1])
-    return Intervals.joining(
-        [free.longer_than(shortest), at_an_end.longer_than(_ALWAYS_AT_AN_END_NS)]
-    )
+    shortest = int(np.clip(_PAUSE_TIMES_USUAL * usual, _NEVER_A_PAUSE_NS, _PAUSE_INSIDE_NS))
+    if usual < _NEVER_A_PAUSE_NS:  # It is dispatch, and so shows the host's pace.
+        shortest = max(shortest, int(_TURN_TIMES_USUAL * usual))
+    pauses, launching = free.longer_than(shortest), Intervals.between(starts[0], ends[-1])
+    dispatch = (free & launching) - pauses
+    at_an_end_ns = int((dispatch.ends - dispatch.starts).max(initial=_PAUSE_AT_AN_END_NS))
+    return Intervals.joining([pauses, (free - launching).longer_than(at_an_end_ns)])
