@@ -1,6 +1,7 @@
 """A report on many runs: which files count, and which runs stand out."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -71,6 +72,19 @@ def test_a_reference_is_kept_apart_from_like_machines():
     shutil.copy(ROOT / "results/h100/ranks/rank-0/results.json", "mine.json")
     mine, recorded = reported("mine.json", "--reference", "H100")["groups"]
     assert recorded["machine"] == f"the recorded {mine['machine']}"
+
+
+def test_the_recorded_gpus_are_compared_as_the_docs_say():
+    found = reported("--reference", "h100", "--reference", "h200")
+    assert [group["results"] for group in found["groups"]] == [
+        ["reference h100"],
+        ["reference h200"],
+    ]
+    comparison = next(finding for finding in found["findings"] if finding.startswith("Against"))
+    assert comparison in (ROOT / "results" / "h100-h200.html").read_text("utf-8")
+    docs = (ROOT / "docs" / "results.md").read_text("utf-8").partition("## H200")[2]
+    ratios = re.findall(r"([\d.]+x) in (?:enqueue|device)/chevron", comparison)
+    assert [ratio in docs for ratio in ratios] == [True, True]
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_our_workloads_are_predicted_as_the_docs_say(workloads):
 
 def test_a_traced_step_is_carried_over_to_advise(workloads):
     file = workloads / "decoder" / "report.sqlite"
-    traced = json.loads(launchbench("trace", file, "--step-us=97.3", "--no-plot", "--json").stdout)
+    traced = json.loads(launchbench("trace", file, "--step-us=89.4", "--no-plot", "--json").stdout)
     assert traced["payback"]["steps"] in (1, 2)
     command = traced["payback"]["advise_command"].split()[1:]
     advised = json.loads(launchbench(*command, "--no-plot", "--json").stdout)

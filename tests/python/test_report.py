@@ -150,7 +150,7 @@ def test_a_file_saved_with_a_byte_order_mark_and_crlf_reads_the_same():
         (["run.json", "-o", "run.json"], "neither a folder nor"),
         (["run.json", "-o", "a.csv", "--format", "html"], "no name for --format html"),
         (["run.json", "-o", "run.json/below/a.csv"], "cannot write"),
-        (["run.json", "--reference", "../h100"], "launchbench has h100"),
+        (["run.json", "--reference", "../h100"], "launchbench has h100, h200"),
         (["run.json", "--step", "step"], "need --trace"),
         (["run.json", "--trace", "run.json", "-o", "a.csv"], "no trace"),
         (["run.json", "--threshold", "nan"], "--threshold"),

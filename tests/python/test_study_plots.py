@@ -96,8 +96,7 @@ def test_a_file_of_aggregates_keeps_the_figures():
 
 @pytest.fixture(scope="module")
 def reference():
-    full, loops = read_results(REFERENCE), read_results(REFERENCE.parent / "advise/results.json")
-    return Results(full.context, full.cases + loops.cases)
+    return read_results(REFERENCE)
 
 
 def test_the_reference_run_answers_every_study(reference):

@@ -64,7 +64,7 @@ def report(
     ] = None,
     references: Annotated[
         list[str] | None,
-        typer.Option("--reference", metavar="NAME", help="Add a recorded run, such as h100."),
+        typer.Option("--reference", metavar="NAME", help="Add a recorded run: h100 or h200."),
     ] = None,
     trace: Annotated[Path | None, typer.Option(help="A trace, as for `launchbench trace`.")] = None,
     step_range: StepRange = None,
