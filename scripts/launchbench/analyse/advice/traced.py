@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
 from launchbench.analyse.advice.choose import GRAPH
 from launchbench.analyse.advice.model import set_up_ns
@@ -29,9 +30,12 @@ def payback_of(diagnosis: Diagnosis, costs: Costs) -> Payback | None:
         return None
     set_up_us = float(set_up_ns(costs, GRAPH, kernels)) / 1e3
     saved_us = step.graph_us * (speed_up - 1)
+    # Over steps, as the prediction is: where the host sets the pace, the step of median length
+    # can have the longest kernels.
+    busy_us = median(each.usage.busy_us for each in step.listed if each.usage.kernels == kernels)
     command = (
         f"launchbench advise --kernels {kernels} "
-        f"--duration-us {step.median.usage.busy_us / kernels:.3g} --traced --steps {step.count}"
+        f"--duration-us {busy_us / kernels:.3g} --traced --steps {step.count}"
     )
     return Payback(
         set_up_us,
