@@ -6,10 +6,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from launchbench.errors import LaunchbenchError
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 32
+_CONTAINERS = dict, list
 _STRING_OR_NOT_FINITE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|(-?\b(?:nan|inf)\b)')
 
 
@@ -43,13 +46,19 @@ def read_json(path: Path) -> Any:
         raise LaunchbenchError(f"{path} is not JSON text: {cause}") from cause
     except RecursionError as cause:
         raise too_deep from cause
-    if _is_too_deep(document, data.count(b"{") + data.count(b"[")):
+    if _is_too_deep(document, _openings(data)):
         raise too_deep
     return document
 
 
+def _openings(data: bytes) -> int:
+    """Several times as quick as bytes.count."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes == opening)) for opening in b"{[")
+
+
 def _is_too_deep(document: Any, most_containers: int) -> bool:
-    level = [document] if isinstance(document, dict | list) else []
+    level = [document] if isinstance(document, _CONTAINERS) else []
     for depth in range(1, MAX_DEPTH + 1):
         most_containers -= len(level)
         # Too few are left to reach the limit, which spares a look into every row.
@@ -59,6 +68,6 @@ def _is_too_deep(document: Any, most_containers: int) -> bool:
             child
             for parent in level
             for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
+            if isinstance(child, _CONTAINERS)
         ]
     return bool(level)

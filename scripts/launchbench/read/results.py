@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from launchbench.errors import LaunchbenchError
 from launchbench.read.foreign import ForeignResults, read_benchmarks
 from launchbench.read.json_file import read_json
 from launchbench.read.names import CaseName, parse_name
-from launchbench.read.rows import LONGEST_NS, Status, required, time_ns, why_unmeasured
+from launchbench.read.rows import LONGEST_NS, NUMBER, Status, required, time_ns, why_unmeasured
 
 FORMAT = 1
 _FIGURE_UNITS = ("_ns", "_bytes", "_launches")
@@ -79,29 +80,40 @@ def _open_document(document: Any) -> tuple[dict[str, Any], list[Any]]:
 
 
 def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
-    names: list[CaseName] = []
-    cases: dict[CaseName, Case] = {}
-    number = 0
+    row: Any = None
+    by_name: dict[CaseName, list[dict[str, Any]]] = {}
+    failed: set[CaseName] = set()
+    cases = []
     try:
-        for number, row in enumerate(rows, start=1):  # noqa: B007
-            names.append(parse_name(required(row, "run_name", str)))
-        chosen = choose(list(dict.fromkeys(names)))
-        for number, (name, row) in enumerate(zip(names, rows, strict=True), start=1):  # noqa: B007
-            if name in chosen or row.get("error_occurred"):
-                _add_row(cases.setdefault(name, Case(name)), row)
+        # A report on many runs spends its time here, so a name is read once for all its rounds.
+        text = None
+        for row in rows:
+            if text is None or type(row) is not dict or row.get("run_name") != text:
+                text = required(row, "run_name", str)
+                name = parse_name(text)
+                its_rows = by_name.setdefault(name, [])
+            its_rows.append(row)
+            if row.get("error_occurred"):
+                failed.add(name)
+        chosen = choose(list(by_name)) | failed
+        for name in filter(chosen.__contains__, by_name):
+            cases.append(case := Case(name))
+            for row in by_name[name]:
+                _add_row(case, row)
     except ValueError as cause:
+        number = next(place for place, each in enumerate(rows, start=1) if each is row)
         raise ValueError(f"benchmark row {number}: {cause}") from cause
-    for case in cases.values():
+    for case in cases:
         if case.status == "measured" and not case.rounds and case.stored_median_ns is None:
             raise ValueError(f"{case.name} has neither rounds nor a median")
-    return list(cases.values())
+    return cases
 
 
 def _add_row(case: Case, row: dict[str, Any]) -> None:
     if unmeasured := why_unmeasured(row):
         case.status, case.reason = unmeasured
     elif row.get("run_type") != "aggregate":
-        number = required(row, "round", int | float)
+        number = required(row, "round", NUMBER)
         if number in case.rounds:
             raise ValueError(f"{case.name} has round {number} twice")
         case.rounds[number] = _time_ns(row)
@@ -118,20 +130,25 @@ def _add_row(case: Case, row: dict[str, Any]) -> None:
 def _figures(row: dict[str, Any]) -> dict[str, float]:
     return {
         name: float(value)
-        for name, value in row.items()
-        if name.endswith(_FIGURE_UNITS) and type(value) in (int, float) and abs(value) <= LONGEST_NS
+        for name in _figure_names(tuple(row))
+        if type(value := row[name]) in NUMBER and abs(value) <= LONGEST_NS
     }
 
 
+@lru_cache(maxsize=64)  # Most rows have the same keys.
+def _figure_names(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if key.endswith(_FIGURE_UNITS)]
+
+
 def _time_ns(row: dict[str, Any]) -> float:
-    unit, time = required(row, "time_unit", str), required(row, "real_time", int | float)
+    unit, time = required(row, "time_unit", str), required(row, "real_time", NUMBER)
     if (nanoseconds := time_ns(row)) is None:
         raise ValueError(f"'real_time' is {time!s:.20} {unit}, which no launch takes")
     return nanoseconds
 
 
 def _host_ns(row: dict[str, Any]) -> float:
-    time = required(row, "host_ns", int | float)
+    time = required(row, "host_ns", NUMBER)
     if not 0 <= time <= LONGEST_NS:
         raise ValueError(f"'host_ns' is {time!s:.20}, which no launch takes")
     return float(time)

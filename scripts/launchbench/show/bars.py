@@ -43,7 +43,8 @@ def medians_and_errors(
 
 
 def draw_bars(axes: Axes, title: str, paths: list[str], cases: list[Summary | None]) -> None:
-    ends = [_draw_row(axes, row, case) for row, case in enumerate(cases)]
+    _draw_measured(axes, {row: c for row, c in enumerate(cases) if c and c.median_ns is not None})
+    ends = [_label_row(axes, row, case) for row, case in enumerate(cases)]
     axes.set_title(textwrap.fill(shortened(title, 110), 56), loc="left", fontsize=10)
     axes.set_yticks(range(len(paths)), [shortened(path, 28) for path in paths])
     axes.set_ylim(len(paths) - 0.4, -0.6)
@@ -57,7 +58,15 @@ def draw_bars(axes: Axes, title: str, paths: list[str], cases: list[Summary | No
         axes.set_xticks([])
 
 
-def _draw_row(axes: Axes, row: int, case: Summary | None) -> float:
+def _draw_measured(axes: Axes, by_row: dict[int, Summary]) -> None:
+    """All in one call, since matplotlib's cost is by the call."""
+    rows, cases = list(by_row), list(by_row.values())
+    medians, errors = medians_and_errors(cases)
+    axes.barh(rows, medians, 0.7, color=[colour_of(case.name.path) for case in cases])
+    axes.errorbar(medians, rows, xerr=errors, fmt="none", ecolor="black", capsize=2)
+
+
+def _label_row(axes: Axes, row: int, case: Summary | None) -> float:
     """Returns how far the row reaches."""
     if case is None or case.median_ns is None:
         why = "not run" if case is None else f"{case.status}: {case.reason}"
@@ -65,9 +74,7 @@ def _draw_row(axes: Axes, row: int, case: Summary | None) -> float:
         _label(axes, shortened(why, 58), 0, row, "#b2182b" if failed else "#666666")
         return 0
     median = case.median_ns
-    lower, upper = case.quartiles_ns or (median, median)
-    error = [[median - lower], [upper - median]] if case.quartiles_ns else None
-    axes.barh(row, median, 0.7, xerr=error, capsize=2, color=colour_of(case.name.path))
+    upper = case.quartiles_ns[1] if case.quartiles_ns else median
     paired = case.ratio_to_baseline
     ratio = f"  {format_judged(paired)}" if paired and case.name.path != case.baseline else ""
     _label(axes, format_ns(median) + ratio, upper, row, "black")

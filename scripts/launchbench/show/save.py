@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from launchbench.errors import LaunchbenchError
 
+_DPI = 130
 _STYLE = {
     "font.size": 9,
     "text.parse_math": False,  # A "$" in a name is text.
@@ -28,14 +29,23 @@ def _styled() -> Iterator[None]:
         yield
 
 
+def _fix_layout(figure: Figure) -> None:
+    """With a layout engine, every save would draw the figure twice."""
+    if engine := figure.get_layout_engine():
+        figure.set_dpi(_DPI)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def rendered(figures: Iterator[tuple[str, Figure]], kind: str) -> list[tuple[str, bytes]]:
     """Each as the bytes of a "png" or an "svg" file."""
     images = []
     with _styled():
         for name, figure in figures:
+            _fix_layout(figure)
             image = io.BytesIO()
             no_date = {"Date": None, "Creator": None} if kind == "svg" else {}
-            figure.savefig(image, format=kind, dpi=130, metadata=no_date)
+            figure.savefig(image, format=kind, dpi=_DPI, metadata=no_date)
             images.append((name, image.getvalue()))
     return images
 
@@ -47,8 +57,9 @@ def save_figures(figures: Iterator[tuple[str, Figure]], folder: Path, creator: s
         folder.mkdir(parents=True, exist_ok=True)
         with _styled():
             for name, figure in figures:
+                _fix_layout(figure)
                 written += [folder / f"{name}.png", folder / f"{name}.svg"]
-                figure.savefig(written[-2], dpi=130, metadata={"Software": creator})
+                figure.savefig(written[-2], dpi=_DPI, metadata={"Software": creator})
                 figure.savefig(written[-1], metadata={"Creator": creator, "Date": None})
     except OSError as cause:
         where = cause.filename or folder
