@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,23 @@ def test_any_value_in_a_row_is_refused_or_gives_a_positive_time(key, value):
     (case,) = results.cases
     times = [0 < time < float("inf") for time in case.rounds.values()]
     assert times == ([True] if case.status == "measured" else [])
+
+
+@given(
+    st.recursive(
+        st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text(max_size=3),
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner),
+        max_leaves=8,
+    )
+)
+def test_deferred_floats_come_out_the_same(value):
+    deferred = json_file.read_json(saved(json.dumps(value).encode()), defer_floats=True)
+    assert repr(json_file.with_floats(deferred)) == repr(value)
+
+
+def test_a_file_that_has_no_size_is_read_whole():
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        json.dump(SAMPLE, pipe)
+    with os.fdopen(reading):
+        assert json_file.read_json(Path(f"/dev/fd/{reading}")) == SAMPLE

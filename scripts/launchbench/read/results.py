@@ -8,7 +8,7 @@ from typing import Any
 
 from launchbench.errors import LaunchbenchError
 from launchbench.read.foreign import ForeignResults, read_benchmarks
-from launchbench.read.json_file import read_json
+from launchbench.read.json_file import read_json, with_floats
 from launchbench.read.names import CaseName, parse_name
 from launchbench.read.rows import LONGEST_NS, NUMBER, Status, required, time_ns, why_unmeasured
 
@@ -52,11 +52,11 @@ def read_results(path: Path) -> Results:
 
 def read_run(path: Path, choose: Choice = set) -> Results | ForeignResults:
     """Reads any program's Google Benchmark JSON. Of ours, the chosen and the failed cases."""
-    document = read_json(path)
+    document = read_json(path, defer_floats=True)
     try:
         context, rows = _open_document(document)
         if "launchbench_format" not in context:
-            return ForeignResults(context, read_benchmarks(rows))
+            return ForeignResults(context, read_benchmarks(with_floats(rows)))
         return Results(context, _read_cases(rows, choose))
     except ValueError as cause:
         raise LaunchbenchError(f"{path}: {cause}") from cause
@@ -76,7 +76,7 @@ def _open_document(document: Any) -> tuple[dict[str, Any], list[Any]]:
         raise ValueError(f"it has format {version}, and this launchbench reads {FORMAT}; upgrade")
     if not rows:
         raise ValueError("it holds no benchmarks")
-    return context, rows
+    return with_floats(context), rows
 
 
 def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
@@ -99,7 +99,7 @@ def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
         for name in filter(chosen.__contains__, by_name):
             cases.append(case := Case(name))
             for row in by_name[name]:
-                _add_row(case, row)
+                _add_row(case, with_floats(row))
     except ValueError as cause:
         number = next(place for place, each in enumerate(rows, start=1) if each is row)
         raise ValueError(f"benchmark row {number}: {cause}") from cause

@@ -70,7 +70,8 @@ def digest_or_problem(file: Path) -> Digest | str:
 def for_each_file(work: Callable[[Path], Made], files: list[Path]) -> Iterator[Made]:
     """In their order, on several cores where there are enough files for that."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores, len(files) // _FILES_PER_TASK, _MOST_WORKERS)
+    # One more, so that no core rests while a file comes from the disk.
+    workers = min(cores + 1, len(files) // _FILES_PER_TASK, _MOST_WORKERS)
     if workers < 2:
         yield from map(work, files)
         return
