@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from launchbench.errors import LaunchbenchError
 from launchbench.read import json_file
 from launchbench.read.names import CaseName, parse_name
-from launchbench.read.results import read_results
-from support import document, rows, saved, skipped
+from launchbench.read.results import read_results, read_run
+from support import document, failed, rows, saved, skipped
 
 NAME = "enqueue/chevron/count"
 SAMPLE = document(rows(NAME, [10.5, 20]), skipped("device/graph/count", "no"), cpu_model="Xeon®")
@@ -153,3 +153,11 @@ def test_a_file_that_has_no_size_is_read_whole():
         json.dump(SAMPLE, pipe)
     with os.fdopen(reading):
         assert json_file.read_json(Path(f"/dev/fd/{reading}")) == SAMPLE
+
+
+def test_of_cases_that_are_not_chosen_only_failures_are_read():
+    broken, sound = "enqueue/driver/count", "enqueue/graph/count"
+    no_error = [row | {"error_occurred": 0.0} for row in rows(sound, [5])]
+    run = document(rows(NAME, [10]), rows(broken, [0]), failed(broken, "wrong"), no_error)
+    cases = read_run(saved(run), lambda names: {names[0]}).cases
+    assert {str(case.name): case.status for case in cases} == {NAME: "measured", broken: "error"}

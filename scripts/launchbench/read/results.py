@@ -82,7 +82,7 @@ def _open_document(document: Any) -> tuple[dict[str, Any], list[Any]]:
 def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
     row: Any = None
     by_name: dict[CaseName, list[dict[str, Any]]] = {}
-    failed: set[CaseName] = set()
+    failures: dict[CaseName, list[dict[str, Any]]] = {}
     cases = []
     try:
         # A report on many runs spends its time here, so a name is read once for all its rounds.
@@ -93,13 +93,14 @@ def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
                 name = parse_name(text)
                 its_rows = by_name.setdefault(name, [])
             its_rows.append(row)
-            if row.get("error_occurred"):
-                failed.add(name)
-        chosen = choose(list(by_name)) | failed
-        for name in filter(chosen.__contains__, by_name):
-            cases.append(case := Case(name))
-            for row in by_name[name]:
-                _add_row(case, with_floats(row))
+            if "error_occurred" in row and with_floats(row["error_occurred"]):
+                failures.setdefault(name, []).append(row)
+        chosen = choose(list(by_name))
+        for name, its_rows in by_name.items():
+            if wanted := its_rows if name in chosen else failures.get(name):
+                cases.append(case := Case(name))
+                for row in wanted:
+                    _add_row(case, with_floats(row))
     except ValueError as cause:
         number = next(place for place, each in enumerate(rows, start=1) if each is row)
         raise ValueError(f"benchmark row {number}: {cause}") from cause
