@@ -161,3 +161,9 @@ def test_of_cases_that_are_not_chosen_only_failures_are_read():
     run = document(rows(NAME, [10]), rows(broken, [0]), failed(broken, "wrong"), no_error)
     cases = read_run(saved(run), lambda names: {names[0]}).cases
     assert {str(case.name): case.status for case in cases} == {NAME: "measured", broken: "error"}
+
+
+def test_the_first_bad_row_is_named():
+    good, bad = rows(NAME, [10, 0])
+    run = document([good], rows("enqueue/driver/count", [0]), [bad])
+    assert "benchmark row 2:" in refusal(saved(run))

@@ -80,34 +80,32 @@ def _open_document(document: Any) -> tuple[dict[str, Any], list[Any]]:
 
 
 def _read_cases(rows: list[Any], choose: Choice) -> list[Case]:
-    row: Any = None
-    by_name: dict[CaseName, list[dict[str, Any]]] = {}
-    failures: dict[CaseName, list[dict[str, Any]]] = {}
-    cases = []
+    numbers_of: dict[CaseName, list[int]] = {}
+    wanted: set[int] = set()
+    cases: dict[CaseName, Case] = {}
+    number, text = 0, None
     try:
         # A report on many runs spends its time here, so a name is read once for all its rounds.
-        text = None
-        for row in rows:
+        for number, row in enumerate(rows, start=1):
             if text is None or type(row) is not dict or row.get("run_name") != text:
                 text = required(row, "run_name", str)
-                name = parse_name(text)
-                its_rows = by_name.setdefault(name, [])
-            its_rows.append(row)
+                numbers = numbers_of.setdefault(parse_name(text), [])
+            numbers.append(number)
             if "error_occurred" in row and with_floats(row["error_occurred"]):
-                failures.setdefault(name, []).append(row)
-        chosen = choose(list(by_name))
-        for name, its_rows in by_name.items():
-            if wanted := its_rows if name in chosen else failures.get(name):
-                cases.append(case := Case(name))
-                for row in wanted:
-                    _add_row(case, with_floats(row))
+                wanted.add(number)
+        for name in choose(list(numbers_of)):
+            wanted.update(numbers_of.get(name, ()))
+        for number in sorted(wanted):
+            row = with_floats(rows[number - 1])
+            if (name := parse_name(row["run_name"])) not in cases:
+                cases[name] = Case(name)
+            _add_row(cases[name], row)
     except ValueError as cause:
-        number = next(place for place, each in enumerate(rows, start=1) if each is row)
         raise ValueError(f"benchmark row {number}: {cause}") from cause
-    for case in cases:
+    for case in cases.values():
         if case.status == "measured" and not case.rounds and case.stored_median_ns is None:
             raise ValueError(f"{case.name} has neither rounds nor a median")
-    return cases
+    return list(cases.values())
 
 
 def _add_row(case: Case, row: dict[str, Any]) -> None:
