@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,9 @@ class _Decoder(json.JSONDecoder):
 def read_json(path: Path, *, defer_floats: bool = False) -> Any:
     """Floats take a fifth of the parser's time. Deferred, they stay bytes until `with_floats`."""
     try:
-        # Asking for the limit would map fresh memory for every file.
-        size = path.is_file() and path.stat().st_size
         with path.open("rb") as file:
+            # Asking for the limit would map fresh memory for every file. A pipe has no size.
+            size = os.fstat(file.fileno()).st_size if file.seekable() else 0
             data = file.read(min(size or MAX_BYTES, MAX_BYTES) + 1)
     except OSError as cause:
         raise LaunchbenchError(f"cannot read {path}: {cause.strerror}") from cause
