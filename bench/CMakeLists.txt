@@ -54,37 +54,39 @@ add_custom_target(launchbench_version
 
 find_package(Threads REQUIRED)
 add_library(launchbench_harness STATIC
-  harness/axes.cpp
-  harness/cases.cpp
-  harness/child_process.cpp
-  harness/clock_match.cpp
-  harness/conditions.cpp
-  harness/delay.cpp
-  harness/fresh_process.cpp
-  harness/gate.cu
-  harness/gpu_access.cpp
-  harness/gpu_clock.cu
-  harness/grid_barrier.cu
-  harness/host_load.cpp
-  harness/host_lock.cpp
-  harness/interrupt.cpp
-  harness/lay_out.cpp
-  harness/legs.cpp
-  harness/machine.cpp
-  harness/nvml.cpp
-  harness/options.cpp
-  harness/pinning.cpp
-  harness/program.cpp
-  harness/publish.cpp
-  harness/reporters.cpp
-  harness/result_file.cpp
-  harness/rig.cpp
-  harness/rounds.cpp
-  harness/sample.cpp
-  harness/station.cpp
-  harness/system_files.cpp
-  harness/watchdog.cpp
-  harness/weave.cpp)
+  harness/cases/axes.cpp
+  harness/cases/cases.cpp
+  harness/cases/sample.cpp
+  harness/machine/build_info.cpp
+  harness/machine/conditions.cpp
+  harness/machine/gpu_access.cpp
+  harness/machine/host_load.cpp
+  harness/machine/machine.cpp
+  harness/machine/nvml.cpp
+  harness/output/exit_status.cpp
+  harness/output/publish.cpp
+  harness/output/reporters.cpp
+  harness/output/result_file.cpp
+  harness/program/options.cpp
+  harness/program/plan.cpp
+  harness/program/program.cpp
+  harness/program/run_parts.cpp
+  harness/sampling/clock_match.cpp
+  harness/sampling/delay.cpp
+  harness/sampling/fresh_process.cpp
+  harness/sampling/gate.cu
+  harness/sampling/gpu_clock.cu
+  harness/sampling/grid_barrier.cu
+  harness/sampling/interleave.cpp
+  harness/sampling/rounds.cpp
+  harness/sampling/sampler.cpp
+  harness/sampling/sampler_pool.cpp
+  harness/sampling/watchdog.cpp
+  harness/system/child_process.cpp
+  harness/system/host_lock.cpp
+  harness/system/interrupt.cpp
+  harness/system/pinning.cpp
+  harness/system/system_files.cpp)
 add_dependencies(launchbench_harness launchbench_version)
 target_include_directories(launchbench_harness
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_BINARY_DIR}>")
@@ -96,13 +98,13 @@ target_link_libraries(launchbench_harness
 
 add_library(launchbench_bench STATIC
   studies/tail.cpp
-  user/admission.cpp
   user/argument_text.cpp
   user/bound_subject.cpp
   user/buffers.cpp
   user/burst_paths.cu
   user/from_file.cpp
   user/kernel_names.cpp
+  user/preflight.cpp
   user/raw_calls.cpp
   user/senders.cpp
   user/step_paths.cpp

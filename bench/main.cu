@@ -1,4 +1,4 @@
-#include "bench/harness/program.hpp"
+#include "bench/harness/program/program.hpp"
 #include "bench/user/from_file.hpp"
 #include "generated/kernels.hpp"
 #include "generated/paths.hpp"

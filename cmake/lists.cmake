@@ -29,7 +29,7 @@ function(launchbench_add_studies target)
   list(JOIN calls ", " calls)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/studies.hpp CONTENT [[
 #pragma once
-#include "bench/harness/catalog.hpp"
+#include "bench/harness/cases/catalog.hpp"
 namespace launchbench::studies {
 study @calls@;
 inline std::vector<study> all_studies() { return {@calls@}; }

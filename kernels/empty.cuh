@@ -19,7 +19,7 @@ class empty {
 
   /// Its reference is "nothing changes", which no check can fail. So the harness sends this kernel
   /// through the same suite and path as well, and checks that.
-  using witness = count;
+  using check_kernel = count;
 
   static __device__ void body(unsigned /*thread*/) {}
 

@@ -64,20 +64,20 @@ if(TARGET CUDA::cublas AND TOOLKIT_CUBLAS)
 endif()
 
 add_test_program(test-harness
-  harness/axes_test.cpp
-  harness/child_process_test.cpp
-  harness/clock_match_test.cpp
-  harness/delay_test.cpp
-  harness/gate_test.cpp
-  harness/host_load_test.cpp
-  harness/pinning_test.cpp
-  harness/result_file_test.cpp
-  harness/rounds_test.cpp
-  harness/sample_test.cpp
-  harness/topology_test.cpp
-  harness/user_buffers_test.cpp
-  harness/user_text_test.cpp
-  harness/weave_test.cpp)
+  harness/cases/axes_test.cpp
+  harness/cases/sample_test.cpp
+  harness/machine/host_load_test.cpp
+  harness/output/result_file_test.cpp
+  harness/sampling/clock_match_test.cpp
+  harness/sampling/delay_test.cpp
+  harness/sampling/gate_test.cpp
+  harness/sampling/interleave_test.cpp
+  harness/sampling/rounds_test.cpp
+  harness/system/child_process_test.cpp
+  harness/system/pinning_test.cpp
+  studies/topology_test.cpp
+  user/buffers_test.cpp
+  user/text_test.cpp)
 target_link_libraries(test-harness PRIVATE launchbench_bench launchbench_harness test_kernels)
 
 # The Python tests drive these.

@@ -1,4 +1,4 @@
-// The main() of a fresh process. bench/harness/fresh_process.hpp is the other end.
+// The main() of a fresh process. bench/harness/sampling/fresh_process.hpp is the other end.
 #pragma once
 
 #include <unistd.h>

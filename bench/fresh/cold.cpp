@@ -3,8 +3,8 @@
 #include <map>
 
 #include "bench/fresh/answer.hpp"
-#include "bench/harness/clock.hpp"
-#include "bench/harness/outcomes.hpp"
+#include "bench/harness/system/clock.hpp"
+#include "bench/harness/system/errors.hpp"
 #include "kernels/reference.hpp"
 
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cuda/launch>
 
-#include "bench/harness/outcomes.hpp"
-#include "bench/paths/stream_path.cuh"
+#include "bench/harness/system/errors.hpp"
+#include "bench/paths/base/stream_path.cuh"
 
 namespace launchbench::paths {
 

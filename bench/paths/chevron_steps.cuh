@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/step_path.cuh"
+#include "bench/paths/base/step_path.cuh"
 
 namespace launchbench::paths {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/paths/handle_path.cuh"
-#include "bench/paths/requirements.hpp"
+#include "bench/paths/base/handle_path.cuh"
+#include "bench/paths/base/requirements.hpp"
 
 namespace launchbench::paths {
 

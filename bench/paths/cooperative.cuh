@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/paths/requirements.hpp"
-#include "bench/paths/stream_path.cuh"
+#include "bench/paths/base/requirements.hpp"
+#include "bench/paths/base/stream_path.cuh"
 
 namespace launchbench::paths {
 

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "bench/paths/graph_path.cuh"
+#include "bench/paths/base/graph_path.cuh"
 #include "bench/paths/kernel_get.cuh"
 
 namespace launchbench::paths {

@@ -3,7 +3,7 @@
 #include <array>
 #include <klaunch/detail/driver.hpp>
 
-#include "bench/paths/stream_path.cuh"
+#include "bench/paths/base/stream_path.cuh"
 
 namespace launchbench::paths {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/stream_path.cuh"
+#include "bench/paths/base/stream_path.cuh"
 
 namespace launchbench::paths {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/harness/outcomes.hpp"
-#include "bench/paths/device_steps.cuh"
+#include "bench/harness/system/errors.hpp"
+#include "bench/paths/base/device_steps.cuh"
 
 namespace launchbench::paths {
 

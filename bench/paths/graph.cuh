@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/graph_path.cuh"
+#include "bench/paths/base/graph_path.cuh"
 #include "bench/paths/kernel_get.cuh"
 
 namespace launchbench::paths {

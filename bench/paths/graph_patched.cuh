@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/patched_path.cuh"
+#include "bench/paths/base/patched_path.cuh"
 
 namespace launchbench::paths {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/device_steps.cuh"
+#include "bench/paths/base/device_steps.cuh"
 
 namespace launchbench::paths {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/handle_path.cuh"
+#include "bench/paths/base/handle_path.cuh"
 
 namespace launchbench::paths {
 

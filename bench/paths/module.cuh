@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/harness/system_files.hpp"
-#include "bench/paths/handle_path.cuh"
+#include "bench/harness/system/system_files.hpp"
+#include "bench/paths/base/handle_path.cuh"
 
 namespace launchbench::paths {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/paths/replay_path.cuh"
+#include "bench/paths/base/replay_path.cuh"
 
 namespace launchbench::paths {
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "bench/paths/device_steps.cuh"
-#include "bench/paths/requirements.hpp"
+#include "bench/paths/base/device_steps.cuh"
+#include "bench/paths/base/requirements.hpp"
 
 namespace launchbench::paths {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "bench/paths/stream_path.cuh"
+#include "bench/paths/base/stream_path.cuh"
 
 namespace launchbench::paths {
 

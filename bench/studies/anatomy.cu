@@ -3,8 +3,8 @@
 #include <klaunch/detail/driver.hpp>
 #include <utility>
 
-#include "bench/harness/design.hpp"
-#include "bench/harness/gpu_clock.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/sampling/gpu_clock.hpp"
 #include "generated/paths.hpp"
 #include "kernels/stamp.cuh"
 
@@ -26,7 +26,7 @@ class waiter {
         uses_event_(way == "event" || way == "blocking"),
         event_(site.device, make_event(way == "blocking")) {}
 
-  void operator()(const feeder& launches) const {
+  void operator()(const counted_launcher& launches) const {
     if (polls_) {
       while (!stream_.is_idle()) {
       }
@@ -76,7 +76,7 @@ class shuttle {
     trips taken;
     memory_->reset(stream_);
     {
-      feeder launches(*path_, stream_);
+      counted_launcher launches(*path_, stream_);
       for (trip& each : taken) {
         each.call = host_clock::now();
         launches.send(1);

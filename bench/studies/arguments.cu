@@ -1,7 +1,7 @@
 // What do a kernel's arguments cost, by their size?
 #include <map>
 
-#include "bench/harness/design.hpp"
+#include "bench/harness/cases/design.hpp"
 #include "bench/paths/chevron.cuh"
 #include "bench/paths/driver.cuh"
 #include "bench/paths/graph.cuh"

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <system_error>
 
-#include "bench/harness/design.hpp"
-#include "bench/harness/fresh_process.hpp"
-#include "bench/harness/system_files.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/sampling/fresh_process.hpp"
+#include "bench/harness/system/system_files.hpp"
 
 namespace launchbench::studies {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <future>
 
-#include "bench/harness/design.hpp"
-#include "bench/harness/pinning.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/system/pinning.hpp"
 #include "bench/studies/counters.cuh"
 
 namespace launchbench::studies {
@@ -164,7 +164,8 @@ study contention() {
       points.push_back({{{"threads", threads}, {"streams", kind}}, seconds(0.008)});
     }
   }
-  return {"contention", {{"threads", 1, 256}, streams}, points, design_at, seating::own_context};
+  return {
+      "contention", {{"threads", 1, 256}, streams}, points, design_at, stream_policy::own_context};
 }
 
 }  // namespace launchbench::studies

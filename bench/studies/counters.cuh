@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/harness/launcher.hpp"
-#include "bench/harness/outcomes.hpp"
+#include "bench/harness/cases/launcher.hpp"
+#include "bench/harness/system/errors.hpp"
 #include "kernels/count.cuh"
 
 namespace launchbench::studies {

@@ -1,7 +1,7 @@
 // How long must a kernel be for its launch not to matter?
 #include <algorithm>
 
-#include "bench/harness/design.hpp"
+#include "bench/harness/cases/design.hpp"
 #include "bench/paths/chevron.cuh"
 #include "bench/paths/driver.cuh"
 #include "bench/paths/fused.cuh"
@@ -18,7 +18,7 @@ class long_run final : public suite {
   long_run(const launch_site& /*site*/, const point& at)
       : bursts_(std::clamp<std::size_t>(run_ns / burst_kernels / (at.value("ns", 0) + 1), 1, 12)) {}
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     return launches.time_to_completion(bursts_ * burst_kernels);
   }
 

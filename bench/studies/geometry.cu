@@ -1,5 +1,5 @@
 // What do a launch's blocks, threads and shared memory cost?
-#include "bench/harness/design.hpp"
+#include "bench/harness/cases/design.hpp"
 #include "bench/paths/chevron.cuh"
 #include "bench/paths/driver.cuh"
 #include "bench/paths/graph.cuh"

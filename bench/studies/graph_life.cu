@@ -2,8 +2,8 @@
 #include <optional>
 #include <utility>
 
-#include "bench/harness/design.hpp"
-#include "bench/harness/fresh_process.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/sampling/fresh_process.hpp"
 #include "bench/studies/graph_update.cuh"
 
 namespace launchbench::studies {
@@ -122,7 +122,7 @@ study graph_life() {
           {shapes, {"nodes", 1, 100'000}, {"changed", 0, 100}},
           points,
           design_at,
-          seating::own_context};
+          stream_policy::own_context};
 }
 
 }  // namespace launchbench::studies

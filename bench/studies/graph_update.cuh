@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/harness/axes.hpp"
-#include "bench/harness/experiment.hpp"
+#include "bench/harness/cases/axes.hpp"
+#include "bench/harness/cases/experiment.hpp"
 #include "bench/studies/count_graph.cuh"
 
 namespace launchbench::studies {

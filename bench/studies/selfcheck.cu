@@ -1,9 +1,9 @@
 // Does the harness find what is known to be there, and nothing else? `launchbench selfcheck`
 // judges.
 
-#include "bench/harness/delay.hpp"
-#include "bench/harness/design.hpp"
-#include "bench/harness/gpu_clock.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/sampling/delay.hpp"
+#include "bench/harness/sampling/gpu_clock.hpp"
 #include "bench/paths/driver.cuh"
 #include "bench/suites/device.hpp"
 #include "bench/suites/enqueue.hpp"
@@ -71,7 +71,7 @@ study selfcheck() {
            {{{"ns", 10'000}}, briefly},
            {{{"delay_ns", 100}}, suites::enqueue::points().front().time_per_round}},
           design_at,
-          seating::shared,
+          stream_policy::shared,
           false};
 }
 

@@ -3,8 +3,8 @@
 #include <thread>
 #include <utility>
 
-#include "bench/harness/design.hpp"
-#include "bench/harness/gate.hpp"
+#include "bench/harness/cases/design.hpp"
+#include "bench/harness/sampling/gate.hpp"
 
 namespace launchbench::studies {
 namespace {
@@ -20,7 +20,7 @@ class single_launches : public suite {
 
   [[nodiscard]] cadence pace() const override { return {1}; }
 
-  void warm_up(feeder& launches) override {
+  void warm_up(counted_launcher& launches) override {
     for (std::size_t trip = 0; trip < (burst() + 3) / 4; ++trip) launches.time_to_completion(1);
   }
 };
@@ -33,7 +33,7 @@ class distribution final : public single_launches {
     require_short_kernel(site);
   }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     for (std::size_t i = 0; i < trips_ns_.size(); ++i) {
       const sample trip = launches.time_to_completion(1);
       trips_ns_[i] = trip.real_ns;
@@ -63,7 +63,7 @@ class after_idle final : public single_launches {
         spell_(at.value("idle_us", 0)),
         sleeps_(at.word("host") == "asleep") {}
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     sleeps_ ? std::this_thread::sleep_for(spell_) : spin_for(spell_);
     return launches.time_to_completion(1);
   }
@@ -81,7 +81,7 @@ class queue_depth final : public single_launches {
     require_short_kernel(site);
   }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     // A miss may only mean that the host thread lost its core.
     for (int attempt = 0; attempt < 3; ++attempt) {
       std::size_t depth = 0;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "bench/harness/suite.hpp"
+#include "bench/harness/cases/suite.hpp"
 #include "bench/suites/device.hpp"
 #include "bench/suites/enqueue.hpp"
 
@@ -13,7 +13,7 @@ class three_costs final : public suite {
  public:
   three_costs(const launch_site& site, const point& at) : enqueue_(site, at), device_(site, at) {}
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     sample taken = launches.time_to_completion(run_kernels);
     if (fill_the_queue_.count(&launches.path()) != 0) return taken;
     try {

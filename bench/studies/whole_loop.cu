@@ -1,7 +1,7 @@
 // How long does a whole loop take, set-up included? `launchbench advise` fits its model to this.
 #include <array>
 
-#include "bench/harness/design.hpp"
+#include "bench/harness/cases/design.hpp"
 #include "bench/paths/chevron_steps.cuh"
 #include "bench/paths/direct_steps.cuh"
 #include "bench/paths/graph_patched.cuh"
@@ -82,7 +82,7 @@ class loop final : public experiment {
     site_.stream.synchronize();
     const auto start = host_clock::now();
     const std::unique_ptr<launcher> path = path_.make(memory_, site_, pace);
-    feeder launches(*path, site_.stream);
+    counted_launcher launches(*path, site_.stream);
     const std::size_t between_waits = pace.batch * (waits_ ? 1 : steps);
     const double set_up_ns = nanoseconds_between(start, host_clock::now());
     double host_ns = set_up_ns;

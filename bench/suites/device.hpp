@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bench/harness/clock.hpp"
-#include "bench/harness/gate.hpp"
-#include "bench/harness/outcomes.hpp"
-#include "bench/harness/suite.hpp"
+#include "bench/harness/cases/suite.hpp"
+#include "bench/harness/sampling/gate.hpp"
+#include "bench/harness/system/clock.hpp"
+#include "bench/harness/system/errors.hpp"
 
 namespace launchbench::suites {
 
@@ -12,7 +12,7 @@ namespace launchbench::suites {
 class device final : public suite {
  public:
   static constexpr const char* name = "device";
-  static constexpr seating seated = seating::many_streams;
+  static constexpr stream_policy streams = stream_policy::many_streams;
   // About 16 placements in each round.
   static std::vector<point> points() { return {{{}, seconds(0.016)}}; }
 
@@ -24,7 +24,7 @@ class device final : public suite {
     }
   }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     if (!launches.is_stream_ordered())
       throw skip("no gate can hold a path that bypasses the stream");
     if (launches_block_) throw skip("launches block the host (CUDA_LAUNCH_BLOCKING, or a tool)");

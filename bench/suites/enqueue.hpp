@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bench/harness/clock.hpp"
-#include "bench/harness/suite.hpp"
-#include "bench/harness/weave.hpp"
+#include "bench/harness/cases/suite.hpp"
+#include "bench/harness/sampling/interleave.hpp"
+#include "bench/harness/system/clock.hpp"
 
 namespace launchbench::suites {
 
@@ -15,9 +15,9 @@ class enqueue final : public suite {
 
   enqueue(const launch_site& site, const point& /*at*/) : suite(site) {}
 
-  [[nodiscard]] bool weaves() const override { return burst() >= shortest_woven_burst; }
+  [[nodiscard]] bool interleaves() const override { return burst() >= shortest_interleaved_burst; }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     double held_ns = 0;
     for (std::size_t sent = 0; sent < bursts; ++sent) {
       held_ns += nanoseconds_for([&] { launches.send(burst()); });

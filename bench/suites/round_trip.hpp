@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "bench/harness/suite.hpp"
+#include "bench/harness/cases/suite.hpp"
 
 namespace launchbench::suites {
 
@@ -18,12 +18,12 @@ class round_trip final : public suite {
 
   [[nodiscard]] cadence pace() const override { return {1}; }
 
-  void warm_up(feeder& launches) override {
+  void warm_up(counted_launcher& launches) override {
     for (std::size_t trip = 0; trip < (trips_.size() + 3) / 4; ++trip)
       launches.time_to_completion(1);
   }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     for (sample& trip : trips_) trip = launches.time_to_completion(1);
     return median_of(trips_);
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "bench/harness/outcomes.hpp"
-#include "bench/harness/suite.hpp"
+#include "bench/harness/cases/suite.hpp"
+#include "bench/harness/system/errors.hpp"
 
 namespace launchbench::suites {
 
@@ -50,12 +50,12 @@ class steps final : public suite {
   [[nodiscard]] cadence pace() const override { return pace_; }
 
   // None for long steps, which dwarf what cold caches cost.
-  void warm_up(feeder& launches) override {
+  void warm_up(counted_launcher& launches) override {
     launches.send(warm_up_bursts * burst() / cycle() * cycle());
     launches.wait();
   }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     const std::size_t kernels = std::max<std::size_t>(run_bursts * burst() / cycle(), 2) * cycle();
     if (!waits_) return launches.time_to_completion(kernels);
     double host_ns = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/harness/suite.hpp"
+#include "bench/harness/cases/suite.hpp"
 
 namespace launchbench::suites {
 
@@ -12,7 +12,7 @@ class throughput final : public suite {
 
   throughput(const launch_site& site, const point& /*at*/) : suite(site) { require_bursts(); }
 
-  sample measure(feeder& launches) override {
+  sample measure(counted_launcher& launches) override {
     return launches.time_to_completion(bursts * burst());
   }
 

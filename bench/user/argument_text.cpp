@@ -10,7 +10,7 @@
 #include <regex>
 #include <string_view>
 
-#include "bench/harness/outcomes.hpp"
+#include "bench/harness/system/errors.hpp"
 
 namespace launchbench::user {
 namespace {

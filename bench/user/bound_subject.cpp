@@ -2,7 +2,7 @@
 
 #include <klaunch/detail/driver.hpp>
 
-#include "bench/harness/outcomes.hpp"
+#include "bench/harness/system/errors.hpp"
 
 namespace launchbench::user {
 namespace {

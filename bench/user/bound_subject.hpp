@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "bench/harness/workload.hpp"
+#include "bench/harness/cases/workload.hpp"
 #include "bench/user/buffers.hpp"
 
 namespace launchbench::user {

@@ -8,20 +8,23 @@ namespace {
 
 class into_stream final : public launcher {
  public:
-  into_stream(sender send, void** arguments, const launch_site& site, bool is_woven = false)
-      : send_(std::move(send)), arguments_(arguments), stream_(site.stream), is_woven_(is_woven) {}
+  into_stream(sender send, void** arguments, const launch_site& site, bool is_interleaved = false)
+      : send_(std::move(send)),
+        arguments_(arguments),
+        stream_(site.stream),
+        is_interleaved_(is_interleaved) {}
 
   void enqueue(std::size_t /*first*/, std::size_t count) override {
     send_(stream_, arguments_, count);
   }
   void wait(const klaunch::stream& stream) override { finish_launches(stream); }
-  [[nodiscard]] bool can_be_woven() const override { return is_woven_; }
+  [[nodiscard]] bool can_be_interleaved() const override { return is_interleaved_; }
 
  private:
   sender send_;
   void** arguments_;
   cudaStream_t stream_;
-  bool is_woven_;
+  bool is_interleaved_;
 };
 
 class as_graph final : public paths::graph_replay {
@@ -38,12 +41,12 @@ class as_graph final : public paths::graph_replay {
   std::vector<klaunch::executable_graph> inner_;
 };
 
-path_entry direct(const std::string& name, const sender_maker& make, bool is_woven = true) {
+path_entry direct(const std::string& name, const sender_maker& make, bool is_interleaved = true) {
   return {name, traffic::bursts, [=](workload& memory, const launch_site& site, const cadence&) {
             auto& bound = static_cast<bound_subject&>(memory);
             return std::make_unique<into_stream>(make(bound, site, bound.arguments()),
                                                  bound.arguments(), site,
-                                                 is_woven && !bound.work.shape.dependent);
+                                                 is_interleaved && !bound.work.shape.dependent);
           }};
 }
 
@@ -96,21 +99,22 @@ std::vector<path_entry> kernel_paths() {
 }  // namespace
 
 std::vector<path_entry> burst_paths(const subject& work) {
-  // A callable may do rare, slow work of its own, which weaving would take for an interrupt.
-  constexpr bool weaves_callables = false;
+  // A callable may do rare, slow work of its own, which interleaving would take for an interrupt.
+  constexpr bool interleaves_callables = false;
   std::vector<path_entry> all;
   if (work.bind) {
     all = kernel_paths();
   } else {
-    all = {direct(work.callables.front().name, senders::plain, weaves_callables),
-           direct("driver", senders::driver, weaves_callables), captured("graph", senders::plain),
+    all = {direct(work.callables.front().name, senders::plain, interleaves_callables),
+           direct("driver", senders::driver, interleaves_callables),
+           captured("graph", senders::plain),
            captured("graph_single", senders::plain, graph_kind::single)};
   }
   for (std::size_t i = work.bind ? 0 : 1; i < work.callables.size(); ++i) {
     const sender_maker own = [i](bound_subject& bound, const launch_site&, void**) {
       return bound.work.callables[i].send;
     };
-    all.push_back(direct(work.callables[i].name, own, weaves_callables));
+    all.push_back(direct(work.callables[i].name, own, interleaves_callables));
     all.push_back(captured(work.callables[i].name + "_graph", own));
   }
   return all;

@@ -5,9 +5,10 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "bench/harness/gpu_access.hpp"
-#include "bench/harness/options.hpp"
-#include "bench/harness/program.hpp"
+#include "bench/harness/machine/gpu_access.hpp"
+#include "bench/harness/output/exit_status.hpp"
+#include "bench/harness/program/options.hpp"
+#include "bench/harness/program/program.hpp"
 #include "bench/user/argument_text.hpp"
 #include "bench/user/kernel_names.hpp"
 

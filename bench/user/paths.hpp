@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bench/harness/catalog.hpp"
+#include "bench/harness/cases/catalog.hpp"
 #include "launchbench/subject.hpp"
 
 namespace launchbench::user {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "bench/harness/outcomes.hpp"
+#include "bench/harness/system/errors.hpp"
 
 namespace launchbench::user {
 namespace {

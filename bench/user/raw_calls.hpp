@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <klaunch/klaunch.hpp>
 
-#include "bench/harness/launcher.hpp"
+#include "bench/harness/cases/launcher.hpp"
 #include "launchbench/subject.hpp"
 
 namespace launchbench::user {

@@ -4,7 +4,7 @@
 
 #include <klaunch/detail/driver.hpp>
 
-#include "bench/paths/requirements.hpp"
+#include "bench/paths/base/requirements.hpp"
 #include "bench/user/raw_calls.hpp"
 
 namespace launchbench::user {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "bench/harness/launcher.hpp"
+#include "bench/harness/cases/launcher.hpp"
 #include "bench/user/bound_subject.hpp"
 
 namespace launchbench::user {

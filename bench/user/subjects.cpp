@@ -3,10 +3,11 @@
 #include <regex>
 #include <set>
 
-#include "bench/harness/program.hpp"
-#include "bench/user/admission.hpp"
+#include "bench/harness/output/exit_status.hpp"
+#include "bench/harness/program/program.hpp"
 #include "bench/user/bound_subject.hpp"
 #include "bench/user/paths.hpp"
+#include "bench/user/preflight.hpp"
 #include "generated/suites.hpp"
 
 namespace launchbench {
@@ -37,7 +38,7 @@ kernel_entry entry_of(const subject& work) {
                      burst_paths(work),
                      true,
                      nullptr,
-                     std::make_shared<admission>(work)};
+                     std::make_shared<preflight>(work)};
   std::set<std::string> names;
   for (const path_entry& path : entry.paths) require_usable(path.name, names);
   for (path_entry& path : step_paths(work)) entry.paths.push_back(std::move(path));
@@ -57,7 +58,7 @@ catalog catalog_of(const std::vector<subject>& subjects) {
   all.suites.erase(std::remove_if(all.suites.begin(), all.suites.end(), is_left_out),
                    all.suites.end());
   // A user's handles and pointers belong to the primary context.
-  for (suite_entry& suite : all.suites) suite.seated = seating::shared;
+  for (suite_entry& suite : all.suites) suite.streams = stream_policy::shared;
   std::set<std::string> names;
   for (const subject& work : subjects) {
     require_usable(work.name, names);

@@ -1,7 +1,7 @@
 // Paths that are wrong on purpose, to show that validation catches each way of being wrong.
 #pragma once
 
-#include "bench/paths/graph_path.cuh"
+#include "bench/paths/base/graph_path.cuh"
 #include "bench/paths/kernel_get.cuh"
 
 namespace testing_support {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "bench/harness/program.hpp"
+#include "bench/harness/program/program.hpp"
 #include "generated/kernels.hpp"
 #include "generated/paths.hpp"
 #include "generated/studies.hpp"

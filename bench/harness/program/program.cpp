@@ -1,0 +1,121 @@
+#include "bench/harness/program/program.hpp"
+
+#include <iostream>
+#include <optional>
+#include <set>
+
+#include "bench/harness/cases/cases.hpp"
+#include "bench/harness/machine/gpu_access.hpp"
+#include "bench/harness/machine/optional_json.hpp"
+#include "bench/harness/output/exit_status.hpp"
+#include "bench/harness/output/publish.hpp"
+#include "bench/harness/output/result_file.hpp"
+#include "bench/harness/program/options.hpp"
+#include "bench/harness/program/run_parts.hpp"
+#include "bench/harness/system/interrupt.hpp"
+#include "bench/harness/system/log.hpp"
+
+namespace launchbench {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+const char* name_of(run_end end) {
+  switch (end) {
+    case run_end::time_limit:
+      return "time_limit";
+    case run_end::interrupted:
+      return "interrupted";
+    case run_end::gpu_fault:
+      return "gpu_fault";
+    case run_end::time_out:
+      return "time_out";
+    case run_end::complete:
+      break;
+  }
+  return "complete";
+}
+
+bool is_stock_context_key(const std::string& key) {
+  static const std::set<std::string> keys{
+      "caches", "cpu_scaling_enabled", "date", "executable", "load_avg", "mhz_per_cpu", "num_cpus"};
+  return keys.count(key) != 0;
+}
+
+json describe_run(const measured& found, const options& chosen) {
+  const run_record& run = found.run;
+  json context{{"launchbench_format", format_version}};
+  context.update(found.machine);
+  context.update({{"device", chosen.device},
+                  {"burst_kernels", burst_kernels},
+                  {"woven", found.is_interleaved},
+                  {"pinned_cpu", optional_json(found.pinned_cpu)},
+                  {"rounds_planned", chosen.plan.rounds},
+                  {"rounds_finished", run.finished_rounds},
+                  {"run_end", name_of(run.end)},
+                  {"measuring_seconds", run.elapsed.count()}});
+  context.update(found.conditions);
+  if (!found.kernel_bursts.empty()) context["kernel_bursts"] = found.kernel_bursts;
+  if (!found.kernel_notes.empty()) context["kernel_notes"] = found.kernel_notes;
+  if (const auto& slowed = chosen.wanted.slowed) {
+    context.update({{"slowed_path", slowed->path}, {"slowed_percent", slowed->percent}});
+  }
+  for (const auto& [key, value] : chosen.context) {
+    if (is_stock_context_key(key) || !context.emplace(key, value).second)
+      log_line("the context key '" + key + "' is taken; ignored");
+  }
+  return context;
+}
+
+exit_status conclude(const run_record& run) {
+  bool any_failed = false;
+  for (const case_record& record : run.cases) {
+    if (record.status != case_status::failed) continue;
+    log_line(record.name + ": " + record.reason);
+    any_failed = true;
+  }
+  if (any_failed) return exit_status::finding;
+  return run.end == run_end::interrupted ? exit_status::interrupted : exit_status::done;
+}
+
+exit_status measure(const std::vector<case_id>& cases, const options& chosen) {
+  std::optional<result_file> file;
+  if (!chosen.output.file.empty()) file.emplace(chosen.output.file, chosen.overwrite);
+  catch_interrupts();
+  std::optional<host_lock> turn;
+  if (!take_turn(chosen.device, turn)) return exit_status::interrupted;
+  const klaunch::device device = open_device(chosen.device);
+  return measure_parts(cases, chosen, device, [&](const measured& found) {
+    const run_record& run = found.run;
+    if (run.end == run_end::interrupted && run.finished_rounds == 0) {
+      log_line("interrupted before the first round had finished; nothing was written");
+      return conclude(run);
+    }
+    const std::string text = publish(run, describe_run(found, chosen), chosen.output);
+    if (file) file->write(text);
+    return conclude(run);
+  });
+}
+
+exit_status run_checked(int argc, const char* const* argv, const catalog& everything) {
+  const std::optional<options> chosen = parse_options(argc, argv);
+  if (!chosen) return exit_status::done;
+  const catalog planned = plan_catalog(everything, chosen->wanted, chosen->filter);
+  std::vector<case_id> cases = select_cases(planned, chosen->filter);
+  leave_out(cases, chosen->suites_left_out);
+  require_effect(chosen->wanted, cases);
+  if (chosen->duration) share_time(cases, *chosen->duration / chosen->plan.rounds);
+  if (!chosen->list) return measure(cases, *chosen);
+  for (const case_id& each : cases) std::cout << each.name() << '\n';
+  return exit_status::done;
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const catalog& everything) {
+  return status_of([&] { return static_cast<int>(run_checked(argc, argv, everything)); });
+}
+
+}  // namespace launchbench

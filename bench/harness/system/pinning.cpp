@@ -1,0 +1,132 @@
+#include "bench/harness/system/pinning.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <set>
+#include <sstream>
+#include <system_error>
+#include <tuple>
+
+#include "bench/harness/system/errors.hpp"
+#include "bench/harness/system/host_lock.hpp"
+#include "bench/harness/system/system_files.hpp"
+
+namespace launchbench {
+namespace {
+
+bool contains(const std::vector<int>& cpus, int cpu) {
+  return std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
+}
+
+std::vector<int> allowed_cpus() {
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot read the CPU affinity");
+  }
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+const std::vector<int>& cpus_before_pinning() {
+  static const std::vector<int> cpus = allowed_cpus();
+  return cpus;
+}
+
+bool is_second_thread(int cpu) {
+  const std::vector<int> siblings = parse_cpu_list(first_line(
+      "/sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/thread_siblings_list"));
+  return !siblings.empty() && siblings.front() != cpu;
+}
+
+std::vector<int> cpus_near(std::string pci_bus_id) {
+  for (char& letter : pci_bus_id) letter = static_cast<char>(std::tolower(letter));
+  return parse_cpu_list(first_line("/sys/bus/pci/devices/" + pci_bus_id + "/local_cpulist"));
+}
+
+/// Until the process ends. Where there can be no lock, no other run has one either.
+bool claim(int cpu) {
+  static std::optional<host_lock> held;
+  try {
+    return held.emplace("core-" + std::to_string(cpu)).try_lock();
+  } catch (const std::system_error&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+std::vector<int> parse_cpu_list(const std::string& text) {
+  std::vector<int> cpus;
+  std::istringstream list(text);
+  for (int first = 0; list >> first; list.ignore(1)) {
+    int last = first;
+    if (list.peek() == '-') list.ignore(1) >> last;
+    for (int cpu = first; cpu <= std::min(last, CPU_SETSIZE - 1); ++cpu) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+int choose_cpu(const std::vector<int>& allowed, const std::vector<int>& near, int current) {
+  const auto merit = [&](int cpu) {
+    return std::tuple{contains(near, cpu), cpu != 0, cpu == current, cpu};
+  };
+  return *std::max_element(allowed.begin(), allowed.end(),
+                           [&](int left, int right) { return merit(left) < merit(right); });
+}
+
+int choose_free_cpu(const std::vector<int>& allowed, const std::vector<int>& near, int current,
+                    const std::function<bool(int)>& try_claim) {
+  for (std::vector<int> left = allowed; !left.empty();) {
+    const int cpu = choose_cpu(left, near, current);
+    if (try_claim(cpu)) return cpu;
+    left.erase(std::find(left.begin(), left.end(), cpu));
+  }
+  return choose_cpu(allowed, near, current);
+}
+
+int pin_thread(std::optional<int> wanted, const std::string& gpu_pci_bus_id) {
+  const std::vector<int> allowed = allowed_cpus();
+  if (wanted && !contains(allowed, *wanted)) {
+    throw usage_error("this process may not run on core " + std::to_string(*wanted) +
+                      "; its cores are " + field_of("/proc/self/status", "Cpus_allowed_list"));
+  }
+  const int cpu = choose_free_cpu(wanted ? std::vector{*wanted} : allowed,
+                                  cpus_near(gpu_pci_bus_id), sched_getcpu(), claim);
+  cpus_before_pinning();
+  try {
+    confine_thread({cpu});
+  } catch (const std::system_error& cause) {
+    throw usage_error("cannot pin to core " + std::to_string(cpu) + ": " + cause.code().message() +
+                      "; run without pinning");
+  }
+  return cpu;
+}
+
+std::vector<int> usable_cpus(const std::string& gpu_pci_bus_id) {
+  const std::vector<int> near = cpus_near(gpu_pci_bus_id);
+  std::set<std::tuple<bool, bool, bool, int>> ranked;
+  for (const int cpu : cpus_before_pinning()) {
+    ranked.emplace(!contains(near, cpu), is_second_thread(cpu), cpu == 0, cpu);
+  }
+  std::vector<int> cpus;
+  cpus.reserve(ranked.size());
+  for (const auto& rank : ranked) cpus.push_back(std::get<int>(rank));
+  return cpus;
+}
+
+void confine_thread(const std::vector<int>& cpus) {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (const int cpu : cpus) CPU_SET(cpu, &mask);
+  if (sched_setaffinity(0, sizeof mask, &mask) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot set the CPU affinity");
+  }
+}
+
+}  // namespace launchbench
