@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "bench/harness/clock.hpp"
+#include "bench/harness/system/clock.hpp"
 #include "examples/example.hpp"
 
 namespace {
