@@ -1,6 +1,5 @@
 """score.py DIR: holds the predictions against the times that `record DIR` measured."""
 
-import json
 import re
 import statistics
 import sys
@@ -9,13 +8,15 @@ from pathlib import Path
 
 from launchbench.analyse.trace.diagnosis import examine
 from launchbench.read.calibration import read_calibration
+from launchbench.read.json_file import read_json
+from launchbench.read.json_names import as_stored
 from launchbench.read.traces import read_trace
 
 
 def workloads(folder: Path) -> Iterator[tuple[str, Path, str | None, float, float]]:
     """Each one's name, trace and range, and its eager and graph step in us."""
     for kind in "cuda", "pytorch":
-        for name, times in json.loads((folder / f"{kind}.json").read_text())["workloads"].items():
+        for name, times in read_json(as_stored(folder / f"{kind}.json"))["workloads"].items():
             trace, marked = next(folder.glob("cuda/report.*")), name
             if kind == "pytorch":
                 trace, marked = next((folder / kind).glob(f"{name}.*")), None

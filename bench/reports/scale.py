@@ -15,13 +15,15 @@ from pathlib import Path
 
 import psutil
 
+from launchbench.read.json_file import read_json
+
 SLOW_RANK, DAMAGED_RANK = 7, 11
 GPUS_PER_HOST, CORES = 8, 2
 CORE_SUITES = "enqueue/", "device/", "throughput/", "round_trip/", "steps/"
 
 
 def write_ranks(source: Path, ranks: int, folder: Path, *, full: bool) -> None:
-    run = json.loads(source.read_bytes())
+    run = read_json(source)
     run["benchmarks"] = [r for r in run["benchmarks"] if full or r["name"].startswith(CORE_SUITES)]
     timed = [(row, row["real_time"]) for row in run["benchmarks"] if row.get("round") is not None]
     chance = random.Random(1)
@@ -50,7 +52,7 @@ def peak_bytes(process: psutil.Popen) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", type=Path, help="a real result file")
+    parser.add_argument("source", type=Path, help="a real result file, plain or gzipped")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--files", type=int, default=1000)
     parser.add_argument("--full", action="store_true", help="keep the studies, as run --full does")

@@ -1,6 +1,8 @@
 """Makes up the runs of many machines, and reports on them."""
 
+import gzip
 import json
+from pathlib import Path
 
 from support import document, launchbench, rows, saved
 
@@ -20,6 +22,15 @@ def save_job(times, folder="job", **context):
         if time is not None:
             place = {"rank": str(rank), "ranks": str(len(times)), "host_name": f"node{rank}"}
             save_run(f"{folder}/rank-{rank}/results.json", time, **place, **context)
+
+
+def gzipped(file, *, keep=False):
+    """As the gzip command does it, with the name and the time in the header."""
+    with gzip.open(f"{file}.gz", "wb") as packed:
+        packed.write(Path(file).read_bytes())
+    if not keep:
+        Path(file).unlink()
+    return Path(f"{file}.gz")
 
 
 def reported(*arguments, output="report.csv"):

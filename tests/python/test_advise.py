@@ -13,6 +13,7 @@ from launchbench.analyse.advice.loops import measurements_in
 from launchbench.analyse.advice.model import PATHS, Loop
 from launchbench.nvcc import find_nvcc
 from launchbench.read import costs
+from launchbench.read.json_file import read_json
 from launchbench.read.results import read_results
 from launchbench.show.advice_code import code_lines
 from support import ROOT, assert_refused, document, failed, launchbench, rows, saved, svg_text
@@ -70,7 +71,7 @@ def test_the_extremes_are_plotted(loop):
 def test_the_newest_run_that_can_be_fitted_is_taken():
     saved(document(rows("enqueue/driver/count", [1])), "runs/c/results.json")
     saved(b"{", "runs/b/results.json")
-    fitted = saved((CHECK / "results.json").read_bytes(), "runs/a/results.json")
+    fitted = saved((CHECK / "results.json.gz").read_bytes(), "runs/a/results.json.gz")
     os.utime(fitted, (1, 1))
     found = advice(*LOOP)
     assert found["results"] == str(fitted)
@@ -135,11 +136,12 @@ def test_the_recorded_check_is_as_the_docs_give_it():
 
 def test_a_check_with_failed_or_seen_loops_is_refused():
     shutil.copytree(CHECK, "check")
-    run = json.loads(Path("check/loops.json").read_text())
+    run = read_json(Path("check/loops.json.gz"))
     name = "whole_loop/chevron/spin/length:1/ns:1/steps:1/changing:0/wait:0"
     saved(run | {"benchmarks": run["benchmarks"] + failed(name, "wrong")}, "check/loops.json")
     assert_refused(launchbench("advise", "--from=check"), f"{name}: wrong")
-    shutil.copy("check/results.json", "check/loops.json")
+    Path("check/loops.json").unlink()
+    shutil.copy("check/results.json.gz", "check/loops.json.gz")
     assert_refused(launchbench("advise", "--from=check"), "100 loops that its fit never saw")
 
 

@@ -288,7 +288,7 @@ def test_an_empty_folder_is_refused():
 
 
 def test_the_reference_run_does_not_regress_against_itself():
-    side = read_side([ROOT / "results" / "h100" / "results.json"])
+    side = read_side([ROOT / "results" / "h100" / "results.json.gz"])
     found = compare(side, side, threshold=0.05, wanted=bool, strict=True)
     assert (found.failing, verdicts(found)["enqueue/kernel_get/count"]) == ([], "same")
 

@@ -112,7 +112,9 @@ def test_a_loop_comes_back_from_its_name(loop):
 
 def as_measured_on(costs, paths=PATHS):
     """The recorded run's cases, with the times of a machine that has exactly these costs."""
-    cases = [case for case in read_results(CHECK / "results.json").cases if case.name.path in paths]
+    cases = [
+        case for case in read_results(CHECK / "results.json.gz").cases if case.name.path in paths
+    ]
     for case in cases:
         loop = loop_at(case.name.kernel)
         case.rounds, case.host_rounds = (
@@ -163,7 +165,7 @@ def test_random_loops_are_seeded_unseen_and_within_their_bounds():
 
 
 def test_the_check_fails_a_model_of_another_machine():
-    measured = measurements_in(read_results(CHECK / "loops.json").cases)
+    measured = measurements_in(read_results(CHECK / "loops.json.gz").cases)
     unlike = replace(MODEL, costs=replace(ROUND, chevron_call=900, stream_gap=400, build_node=9000))
     failed = {c.name for c in check.checks_of(check.trials_of(unlike, measured)) if not c.passed}
     assert failed >= {"90th percentile", "the advised path"}

@@ -69,8 +69,8 @@ def test_another_kind_of_machine_is_compared_and_is_no_outlier():
 
 
 def test_a_reference_is_kept_apart_from_like_machines():
-    shutil.copy(ROOT / "results/h100/ranks/rank-0/results.json", "mine.json")
-    mine, recorded = reported("mine.json", "--reference", "H100")["groups"]
+    shutil.copy(ROOT / "results/h100/ranks/rank-0/results.json.gz", "mine.json.gz")
+    mine, recorded = reported("mine.json.gz", "--reference", "H100")["groups"]
     assert recorded["machine"] == f"the recorded {mine['machine']}"
 
 
@@ -78,7 +78,12 @@ def test_the_recorded_gpus_are_compared_as_the_docs_say():
     found = reported("--reference", "h100", "--reference", "h200")
     assert [len(group["results"]) for group in found["groups"]] == [1, 1]
     comparison = next(finding for finding in found["findings"] if finding.startswith("Against"))
-    assert comparison in (ROOT / "results" / "h100-h200.html").read_text("utf-8")
+    assert comparison == (
+        "Against the recorded NVIDIA H100 80GB HBM3 with Intel(R) Xeon(R) Processor, the recorded "
+        "NVIDIA H200 with Intel(R) Xeon(R) Processor takes 1.21x in enqueue/chevron/count, 0.81x "
+        "in device/chevron/count, 0.82x in throughput/graph/count, 1.06x in "
+        "round_trip/chevron/count."
+    )
     docs = (ROOT / "docs" / "results.md").read_text("utf-8").partition("## H200")[2]
     ratios = re.findall(r"([\d.]+x) in (?:enqueue|device)/chevron", comparison)
     assert [ratio in docs for ratio in ratios] == [True, True]

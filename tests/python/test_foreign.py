@@ -1,5 +1,6 @@
 """Other programs' Google Benchmark JSON, and other programs reading ours."""
 
+import gzip
 import json
 import sys
 from pathlib import Path
@@ -166,7 +167,7 @@ def test_real_files_are_plotted(test_data, file, count, name, median_ns):
 
 @pytest.mark.skipif(not GOOGLES_COMPARE.exists(), reason="needs Debian's libbenchmark-tools")
 def test_google_benchmarks_own_comparison_reads_the_reference_run():
-    run = ROOT / "results" / "h100" / "results.json"
+    run = saved(gzip.decompress((ROOT / "results" / "h100" / "results.json.gz").read_bytes()))
     paths = "enqueue/driver/", "enqueue/kernel_get/"
     process = execute([sys.executable, GOOGLES_COMPARE, "--no-color", "filters", run, *paths])
     assert process.returncode == 0, process.stderr

@@ -7,7 +7,9 @@ import pytest
 
 from launchbench.analyse.checks import checks_of
 from launchbench.analyse.selfcheck import gather
+from launchbench.read.collection import collect
 from launchbench.read.selfcheck import SelfcheckFolder
+from made_up_fleets import gzipped
 from support import assert_refused, document, failed, launchbench, rows, saved, svg_text
 
 NOISE = [1 + (number % 5 - 2) / 1000 for number in range(32)]
@@ -58,6 +60,19 @@ def test_each_fault_fails_its_own_check_alone(change, failing):
     write_folder(**change)
     checks = checks_of(gather(SelfcheckFolder(Path("made")), 0.01))
     assert [check.passed for check in checks] == [name != failing for name in CHECKS]
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_a_gzipped_folder_gives_the_same_checks(keep):
+    write_folder()
+    folder = SelfcheckFolder(Path("made"))
+    expected = checks_of(gather(folder, 0.01))
+    for file in list(Path("made").iterdir()):
+        gzipped(file, keep=keep)
+    assert checks_of(gather(folder, 0.01)) == expected
+    assert (len(folder.device_runs()), len(folder.pairs())) == (2, 1)
+    assert collect([Path("made")]).selfchecks == [Path("made")]
+    assert_refused(launchbench("selfcheck", "-o", "made"), "earlier self-check")
 
 
 def test_a_missed_target_is_status_1_in_the_table_and_the_plot():

@@ -18,7 +18,7 @@ from launchbench.show.studies import STUDY_FIGURES
 from launchbench.show.table import print_tables
 from support import ROOT, document, launchbench, saved, skipped, study_rows, svg_text
 
-REFERENCE = ROOT / "results" / "h100" / "results.json"
+REFERENCE = ROOT / "results" / "h100" / "results.json.gz"
 STAMPS = {"starts_ns": 6000, "ends_ns": 6200, "clock_error_ns": 700, "plain_ns": 8000}
 
 

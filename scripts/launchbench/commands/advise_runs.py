@@ -16,6 +16,7 @@ from launchbench.commands.shared import announce
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.measure import find_program, measure
 from launchbench.read.costs import write_model
+from launchbench.read.json_names import as_stored, gzipped_name
 from launchbench.read.results import Results, read_results
 from launchbench.read.runs import RESULTS_FILE
 from launchbench.show.advice_check import Checked, check_json, print_check
@@ -34,6 +35,9 @@ class Gpu:
 
     def run(self, file_name: str, title: str, *flags: str) -> Results:
         file = self.folder / file_name
+        # The program refuses to replace a plain file, and knows of no other.
+        if (gzipped := gzipped_name(file)).exists():
+            raise LaunchbenchError(f"{gzipped} holds an earlier run; choose another place")
         arguments = [f"--device={self.device}", f"--benchmark_filter=^{STUDY}/", *flags]
         status, _ = measure(find_program(self.program), arguments, file, title)
         if status != ExitStatus.DONE:
@@ -66,7 +70,7 @@ def check_advice(
     gpu: Gpu, seed: int, recorded: Path | None, *, with_plot: bool, as_json: bool
 ) -> ExitStatus:
     if recorded:
-        source, run = read_source(recorded), read_results(recorded / _LOOPS_FILE)
+        source, run = read_source(recorded), read_results(as_stored(recorded / _LOOPS_FILE))
     else:
         source = measure_costs(gpu)
         write_model(source.model, gpu.folder)

@@ -7,8 +7,9 @@ import typer
 
 from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Margin, show_run
 from launchbench.errors import LaunchbenchError
+from launchbench.read.json_names import plain_name
 from launchbench.read.results import read_run
-from launchbench.read.runs import RESULTS_FILE
+from launchbench.read.runs import results_in
 from launchbench.show.plot_files import has_plots
 
 
@@ -29,10 +30,11 @@ def plot(
     \b
     launchbench plot runs/mine -o figures
     """
-    results = file / RESULTS_FILE if file.is_dir() else file
+    results = results_in(file) if file.is_dir() else file
     folder = output or results.parent
-    owner = folder / RESULTS_FILE
-    if has_plots(folder) and owner.is_file() and owner.resolve() != results.resolve():
+    owner = results_in(folder)
+    is_anothers = plain_name(owner.resolve()) != plain_name(results.resolve())
+    if has_plots(folder) and owner.is_file() and is_anothers:
         raise LaunchbenchError(
             f"the plots in {folder} are those of {owner}; name another folder with -o"
         )

@@ -117,7 +117,7 @@ def _destination(output: Path | None, form: Form | None) -> tuple[Path, Form]:
         if form not in (None, named):
             raise LaunchbenchError(f"{output} is no name for --format {form and form.value}")
         return output, named
-    if output and (output.is_file() or output.suffix.lower() in (".json", ".pdf", ".txt")):
+    if output and (output.is_file() or output.suffix.lower() in (".json", ".gz", ".pdf", ".txt")):
         raise LaunchbenchError(f"{output} is neither a folder nor an .html, .md or .csv file")
     form = form or Form.html
     suffix = next(suffix for suffix, its in _SUFFIXES.items() if its is form)

@@ -13,6 +13,7 @@ from launchbench.commands.shared import new_folder, show_run
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.measure import count_devices, measure
 from launchbench.ranks import Rank
+from launchbench.read.json_names import as_stored, gzipped_name
 from launchbench.read.results import read_results
 from launchbench.read.runs import GPU_PREFIX, RANK_PREFIX, RESULTS_FILE, is_a_lone_run
 from launchbench.show.plot_files import plots_in, remove_plots
@@ -102,20 +103,30 @@ def _measure_seat(
     program: Path, arguments: list[str], seat: Seat, showing: Showing, *, overwrite: bool
 ) -> tuple[ExitStatus, bool]:
     is_one_of_many = seat.rank is not None or seat.is_one_of_all
-    if is_one_of_many and not overwrite and is_a_lone_run(seat.folder.parent / RESULTS_FILE):
-        raise LaunchbenchError(f"{seat.folder.parent} holds a run; --overwrite replaces it")
-    replaces_a_run = overwrite and seat.results.exists()
+    if not overwrite:
+        _require_no_earlier_run(seat, is_one_of_many=is_one_of_many)
+    replaces_a_run = overwrite and as_stored(seat.results).exists()
     title = f"GPU {seat.device}: " if seat.is_one_of_all else ""
     status, written = measure(program, [*arguments, *seat.flags()], seat.results, title)
     if written:
         if replaces_a_run:
             remove_plots(seat.folder)
+            gzipped_name(seat.results).unlink(missing_ok=True)
         if is_one_of_many and overwrite:
             _clear_above(seat.folder)
         _show(seat, showing)
         if seat.rank and not seat.is_one_of_all:
             _copy_up(seat.folder)
     return status, written
+
+
+def _require_no_earlier_run(seat: Seat, *, is_one_of_many: bool) -> None:
+    """The program itself refuses to replace the plain file, and knows of no other."""
+    if (gzipped := gzipped_name(seat.results)).exists():
+        raise LaunchbenchError(f"{gzipped} holds an earlier run; --overwrite replaces it")
+    above = seat.folder.parent / RESULTS_FILE
+    if is_one_of_many and (is_a_lone_run(above) or is_a_lone_run(gzipped_name(above))):
+        raise LaunchbenchError(f"{seat.folder.parent} holds a run; --overwrite replaces it")
 
 
 def _show(seat: Seat, showing: Showing) -> None:
@@ -138,6 +149,7 @@ def _clear_above(own: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         remove_plots(own.parent)
     (own.parent / RESULTS_FILE).unlink(missing_ok=True)
+    gzipped_name(own.parent / RESULTS_FILE).unlink(missing_ok=True)
 
 
 def _copy_up(own: Path) -> None:
@@ -146,3 +158,4 @@ def _copy_up(own: Path) -> None:
     for file in [*plots_in(own), own / RESULTS_FILE]:
         shutil.copyfile(file, draft)
         draft.replace(own.parent / file.name)
+    gzipped_name(own.parent / RESULTS_FILE).unlink(missing_ok=True)

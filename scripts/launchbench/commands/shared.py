@@ -10,6 +10,7 @@ from launchbench.analyse.findings import Findings, analyse
 from launchbench.analyse.foreign import analyse_foreign
 from launchbench.analyse.summary import MARGIN
 from launchbench.read.foreign import ForeignResults
+from launchbench.read.json_names import plain_name
 from launchbench.read.results import Results
 from launchbench.show.as_json import findings_json
 from launchbench.show.foreign_table import print_foreign_table
@@ -72,7 +73,7 @@ def show_run(
         if isinstance(findings, Findings):
             plots = write_plots(findings, plot_folder)
         else:
-            plots = write_foreign_plots(findings, plot_folder, file.stem)
+            plots = write_foreign_plots(findings, plot_folder, plain_name(file).stem)
     if quiet:
         return
     if as_json:

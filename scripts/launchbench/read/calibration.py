@@ -6,6 +6,7 @@ from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
 from launchbench.read.json_file import read_json
+from launchbench.read.json_names import as_stored
 
 FILE_NAME = "calibration.json"
 REFERENCE = Path(__file__).with_name(FILE_NAME)
@@ -29,7 +30,7 @@ class Calibration:
 
 
 def read_calibration(place: Path | None) -> Calibration:
-    file = REFERENCE if place is None else place / FILE_NAME if place.is_dir() else place
+    file = REFERENCE if place is None else as_stored(place / FILE_NAME) if place.is_dir() else place
     content = read_json(file)
     if not isinstance(content, dict) or content.get(_FORMAT_KEY) != _FORMAT:
         raise LaunchbenchError(f"{file} is not a calibration of format {_FORMAT}")

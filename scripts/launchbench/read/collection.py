@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
-from launchbench.read.runs import RESULTS_FILE, is_a_seat, stands_for_a_rank, visible_entries
+from launchbench.read.json_names import is_json, without_twins
+from launchbench.read.runs import is_a_seat, results_in, stands_for_a_rank, visible_entries
 from launchbench.read.selfcheck import SelfcheckFolder
 
 MAX_FILES = 20_000
@@ -29,6 +30,7 @@ def collect(places: list[Path]) -> Collection:
             if len(found.files) == MAX_FILES:
                 raise LaunchbenchError(f"there are more files than the limit of {MAX_FILES:,}")
             found.files.append(file)
+    found.files = without_twins(found.files)
     return found
 
 
@@ -58,9 +60,9 @@ def _visit(
 
 def _entries(folder: Path) -> list[Path]:
     visible = visible_entries(folder)
-    files = [entry for entry in visible if entry.suffix.lower() == ".json" and not entry.is_dir()]
+    files = without_twins(entry for entry in visible if is_json(entry) and not entry.is_dir())
     folders = [entry for entry in visible if entry.is_dir()]
-    own = folder / RESULTS_FILE
+    own = results_in(folder)
     if not own.is_file():
         return files + folders
     if stands_for_a_rank(own):

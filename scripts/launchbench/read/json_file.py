@@ -1,8 +1,7 @@
-"""Reads one JSON document, within limits."""
+"""Reads one JSON document, plain or gzipped, within limits."""
 
 import contextlib
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from launchbench.errors import LaunchbenchError
+from launchbench.read.gzipped import read_unpacked
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 32
@@ -32,13 +32,7 @@ class _Decoder(json.JSONDecoder):
 
 def read_json(path: Path, *, defer_floats: bool = False) -> Any:
     """Floats take a fifth of the parser's time. Deferred, they stay bytes until `with_floats`."""
-    try:
-        with path.open("rb") as file:
-            # Asking for the limit would map fresh memory for every file. A pipe has no size.
-            size = os.fstat(file.fileno()).st_size if file.seekable() else 0
-            data = file.read(min(size or MAX_BYTES, MAX_BYTES) + 1)
-    except OSError as cause:
-        raise LaunchbenchError(f"cannot read {path}: {cause.strerror}") from cause
+    data = read_unpacked(path, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise LaunchbenchError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
     too_deep = LaunchbenchError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels")

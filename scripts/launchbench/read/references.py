@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
+from launchbench.read.json_names import glob_json
 from launchbench.read.runs import RESULTS_FILE
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -11,7 +12,9 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 def reference_run(name: str) -> Path:
     # In a wheel they are inside the package, and in a checkout at its root.
     folders = _PACKAGE.parents[1] / "results", _PACKAGE / "results"
-    runs = {run.parent.name: run for each in folders for run in each.glob(f"*/{RESULTS_FILE}")}
+    runs = {
+        run.parent.name: run for each in folders for run in glob_json(each, f"*/{RESULTS_FILE}")
+    }
     if name.lower() not in runs:
         known = ", ".join(sorted(runs)) or "none"
         raise LaunchbenchError(f"there is no reference run {name!r}; launchbench has {known}")

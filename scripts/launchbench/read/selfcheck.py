@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from launchbench.errors import LaunchbenchError
+from launchbench.read.json_names import as_stored, glob_json
 
 
 class Pair(NamedTuple):
@@ -19,24 +20,24 @@ class SelfcheckFolder:
 
     @property
     def clocks(self) -> Path:
-        return self.folder / "clocks.json"
+        return self._file("clocks")
 
     @property
     def trials(self) -> Path:
-        return self.folder / "trials.json"
+        return self._file("trials")
 
     def device_run(self, number: int) -> Path:
-        return self.folder / f"device-{number:02}.json"
+        return self._file(f"device-{number:02}")
 
     def pair(self, number: int) -> Pair:
-        return Pair(*(self.folder / f"pair-{number:02}-{side}.json" for side in Pair._fields))
+        return Pair(*(self._file(f"pair-{number:02}-{side}") for side in Pair._fields))
 
     def device_runs(self) -> list[Path]:
-        return sorted(self.folder.glob("device-[0-9][0-9].json"))
+        return glob_json(self.folder, "device-[0-9][0-9].json")
 
     def pairs(self) -> list[Pair]:
         """Those that are complete."""
-        lasts = sorted(self.folder.glob("pair-[0-9][0-9]-slowed.json"))
+        lasts = glob_json(self.folder, "pair-[0-9][0-9]-slowed.json")
         return [self.pair(int(file.name.split("-")[1])) for file in lasts]
 
     def require_used(self) -> None:
@@ -48,3 +49,6 @@ class SelfcheckFolder:
             raise LaunchbenchError(
                 f"{self.folder} holds an earlier self-check; name another folder"
             )
+
+    def _file(self, stem: str) -> Path:
+        return as_stored(self.folder / f"{stem}.json")

@@ -8,8 +8,9 @@ from launchbench.analyse.advice.loops import STUDY
 from launchbench.errors import LaunchbenchError
 from launchbench.read import costs
 from launchbench.read.json_file import read_json
+from launchbench.read.json_names import glob_json
 from launchbench.read.results import read_results
-from launchbench.read.runs import RESULTS_FILE
+from launchbench.read.runs import RESULTS_FILE, results_in
 
 RUNS = Path("runs")
 HOW_TO_MEASURE = f"`launchbench run -f {STUDY}` measures this machine's costs in about 20 s."
@@ -27,7 +28,7 @@ class Source(NamedTuple):
 
 def read_source(place: Path) -> Source:
     """A run, its folder, or a saved cost model."""
-    file = place / RESULTS_FILE if place.is_dir() else place
+    file = results_in(place) if place.is_dir() else place
     content = read_json(file)
     if isinstance(content, dict) and costs.FORMAT_KEY in content:
         return Source(costs.model_in(content, file), file)
@@ -39,7 +40,7 @@ def read_source(place: Path) -> Source:
 
 def newest_source() -> tuple[Source | None, list[str]]:
     """The newest run in runs/ that can be fitted, and why newer ones with the study could not."""
-    files = [file for file in RUNS.glob(f"*/{RESULTS_FILE}") if file.is_file()]
+    files = [file for file in glob_json(RUNS, f"*/{RESULTS_FILE}") if file.is_file()]
     passed_over: list[str] = []
     for file in sorted(files, key=lambda each: each.stat().st_mtime, reverse=True)[:_NEWEST_RUNS]:
         try:

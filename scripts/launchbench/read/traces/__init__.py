@@ -8,11 +8,12 @@ import numpy as np
 
 from launchbench import nsys
 from launchbench.errors import LaunchbenchError
+from launchbench.read.gzipped import GZIP
 from launchbench.read.traces.model import LATEST_NS, SQLITE, Table, Trace
 from launchbench.read.traces.nsight import read_sqlite
 from launchbench.read.traces.pytorch import read_pytorch
 
-_GZIP, _REPORT = b"\x1f\x8b", b"NVIDIA Tegra Profiler Report"
+_REPORT = b"NVIDIA Tegra Profiler Report"
 
 
 def read_trace(file: Path, nsys_path: Path | None = None) -> Trace:
@@ -33,7 +34,7 @@ def read_trace(file: Path, nsys_path: Path | None = None) -> Trace:
         with tempfile.TemporaryDirectory(prefix="launchbench-") as folder:
             trace = read_sqlite(nsys.export(nsys.find(nsys_path), file, Path(folder)), file)
     else:
-        trace = read_pytorch(file, is_gzipped=head.startswith(_GZIP))
+        trace = read_pytorch(file, is_gzipped=head.startswith(GZIP))
     return _in_order(trace)
 
 

@@ -1,9 +1,7 @@
 """The PyTorch profiler's JSON. Each event is boiled down as it is parsed, to save memory."""
 
-import gzip
 import json
 import math
-import zlib
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from launchbench.errors import LaunchbenchError
+from launchbench.read.gzipped import open_gzip
 from launchbench.read.traces.model import (
     CALL,
     LATEST_NS,
@@ -45,8 +44,6 @@ def read_pytorch(file: Path, *, is_gzipped: bool) -> Trace:
         if not events.are_pytorchs:
             raise LaunchbenchError(f"{file} is {_what(document)}, not a PyTorch profiler trace")
         return events.trace(document)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as cause:
-        raise LaunchbenchError(f"{file} is cut off or damaged: {cause}") from cause
     except json.JSONDecodeError as cause:
         raise LaunchbenchError(f"{file} is cut off, or neither JSON nor SQLite: {cause}") from cause
     except RecursionError as cause:
@@ -58,7 +55,7 @@ def read_pytorch(file: Path, *, is_gzipped: bool) -> Trace:
 
 
 def _text(file: Path, is_gzipped: bool) -> str:
-    with gzip.open(file) if is_gzipped else file.open("rb") as opened:
+    with open_gzip(file) if is_gzipped else file.open("rb") as opened:
         # Seeking keeps nothing in memory.
         opened.seek(MAX_BYTES)
         if opened.read(1):
