@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Margin, show_run
+from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Brief, Margin, show_run
 from launchbench.errors import LaunchbenchError
 from launchbench.read.json_names import plain_name
 from launchbench.read.results import read_run
@@ -23,6 +23,7 @@ def plot(
         bool, typer.Option("--recorded", help="Label the run as not measured on this machine.")
     ] = False,
     margin: Margin = DEFAULT_MARGIN,
+    brief: Brief = False,
     as_json: AsJson = False,
 ) -> None:
     """Plot a run as PNG and SVG, and print its table. Needs no GPU.
@@ -39,5 +40,11 @@ def plot(
             f"the plots in {folder} are those of {owner}; name another folder with -o"
         )
     show_run(
-        read_run(results), results, folder, as_json=as_json, recorded=recorded, margin=margin / 100
+        read_run(results),
+        results,
+        folder,
+        as_json=as_json,
+        recorded=recorded,
+        margin=margin / 100,
+        brief=brief,
     )

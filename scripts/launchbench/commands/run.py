@@ -9,7 +9,7 @@ import typer
 
 from launchbench.commands.own_kernel import image_of, list_kernels
 from launchbench.commands.seats import Showing, default_folder, measure_seats, seats_of
-from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Margin, Program
+from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Brief, Margin, Program
 from launchbench.errors import LaunchbenchError
 from launchbench.measure import find_program
 from launchbench.ranks import rank_from
@@ -97,6 +97,7 @@ def run(
         float | None, typer.Option(help="Seconds for one sample. [default: 30 for your kernels]")
     ] = None,
     program: Program = None,
+    brief: Brief = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare the ways to launch on a GPU, and print a table.
@@ -130,7 +131,7 @@ def run(
 
     rank = rank_from(os.environ)
     folder = output or default_folder(rank)
-    showing = Showing(with_plots=with_plots, as_json=as_json, margin=margin / 100)
+    showing = Showing(with_plots=with_plots, as_json=as_json, margin=margin / 100, brief=brief)
     with image_of(kernel, nvcc_flags or []) if kernel else nullcontext() as image:
         found = find_program(program)
         seats = seats_of(found, device, rank, folder)

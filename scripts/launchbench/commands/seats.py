@@ -9,6 +9,7 @@ from pathlib import Path
 
 import typer
 
+from launchbench.analyse.findings import analyse
 from launchbench.commands.shared import new_folder, show_run
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.measure import count_devices, measure
@@ -16,6 +17,7 @@ from launchbench.ranks import Rank
 from launchbench.read.json_names import as_stored, gzipped_name
 from launchbench.read.results import read_results
 from launchbench.read.runs import GPU_PREFIX, RANK_PREFIX, RESULTS_FILE, is_a_lone_run
+from launchbench.show.brief.many import ByGpu, print_all_gpus, print_rank
 from launchbench.show.plot_files import plots_in, remove_plots
 from launchbench.show.text import printable
 
@@ -47,6 +49,7 @@ class Showing:
     with_plots: bool
     as_json: bool
     margin: float
+    brief: bool = False
 
 
 def default_folder(rank: Rank | None) -> Path:
@@ -90,9 +93,30 @@ def measure_seats(
     first = seats[0]
     if first.is_one_of_all and showing.as_json:
         typer.echo(json.dumps({"results": written}, indent=2))
+    elif written and _is_summed_up(first, showing):
+        _sum_up(seats, written, showing)
     elif written and not showing.as_json and _leads_many(first):
         typer.echo(printable(f"When all are done: launchbench report {first.folder.parent}"))
     return max(statuses)
+
+
+def _is_summed_up(seat: Seat, showing: Showing) -> bool:
+    """A screen for each of many runs would not be brief."""
+    return showing.brief and not showing.as_json and (seat.is_one_of_all or seat.rank is not None)
+
+
+def _sum_up(seats: list[Seat], written: list[str], showing: Showing) -> None:
+    margin = showing.margin
+    finished = [seat for seat in seats if str(seat.results) in written]
+    by_gpu: ByGpu = dict.fromkeys(seat.device for seat in seats)
+    by_gpu |= {seat.device: analyse(read_results(seat.results), margin=margin) for seat in finished}
+    first, folder = finished[0], finished[0].folder.parent
+    if first.rank:
+        place = folder if first.is_one_of_all else first.results
+        print_rank(first.rank.number, by_gpu, place, folder, margin)
+    else:
+        plots = plots_in(first.folder) if showing.with_plots else []
+        print_all_gpus(by_gpu, folder, sorted(plots, key=lambda each: (each.stem != "brief", each)))
 
 
 def _leads_many(seat: Seat) -> bool:
@@ -138,9 +162,10 @@ def _show(seat: Seat, showing: Showing) -> None:
         seat.folder if showing.with_plots else None,
         as_json=showing.as_json,
         margin=showing.margin,
-        quiet=is_quiet,
+        quiet=is_quiet or _is_summed_up(seat, showing),
+        brief=showing.brief,
     )
-    if seat.rank and not showing.as_json:
+    if seat.rank and not showing.as_json and not showing.brief:
         typer.echo(printable(f"Rank {seat.rank.number}, GPU {seat.device}: {seat.results}"))
 
 

@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from launchbench.analyse.findings import Findings, analyse
-from launchbench.analyse.foreign import analyse_foreign
+from launchbench.analyse.foreign import ForeignFindings, analyse_foreign
 from launchbench.analyse.summary import MARGIN
 from launchbench.read.foreign import ForeignResults
 from launchbench.read.json_names import plain_name
 from launchbench.read.results import Results
 from launchbench.show.as_json import findings_json
+from launchbench.show.brief.footer import print_plots, run_footer
+from launchbench.show.brief.page import Page
+from launchbench.show.brief.screen import print_screen
 from launchbench.show.foreign_table import print_foreign_table
 from launchbench.show.table import print_tables
 from launchbench.show.text import printable
@@ -25,6 +28,9 @@ def checked_percent(percent: float) -> float:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")]
+Brief = Annotated[
+    bool, typer.Option("--brief", help="Print one screen: the usual paths, and a graph's gain.")
+]
 Margin = Annotated[
     float,
     typer.Option(
@@ -51,6 +57,7 @@ def show_run(
     recorded: bool = False,
     margin: float = MARGIN,
     quiet: bool = False,
+    brief: bool = False,
 ) -> None:
     findings = (
         analyse(run, recorded=recorded, margin=margin)
@@ -58,28 +65,37 @@ def show_run(
         else analyse_foreign(run, recorded=recorded)
     )
     # The table first, so that a plot that cannot be written does not hide it.
-    if not as_json and not quiet:
+    if brief and not as_json and not quiet:
+        page = Page()
+        footer = run_footer(page, file, plot_folder, recorded=recorded, margin=margin)
+        print_screen(page, findings, footer, recorded=recorded)
+    elif not as_json and not quiet:
         if isinstance(findings, Findings):
             print_tables(findings)
         else:
             print_foreign_table(findings)
         typer.echo(printable(f"Results: {file}"))
-    plots: list[Path] = []
-    if plot_folder is not None:
-        # matplotlib takes most of a second to import.
-        from launchbench.show.foreign_plots import write_foreign_plots  # noqa: PLC0415
-        from launchbench.show.plots import write_plots  # noqa: PLC0415
-
-        if isinstance(findings, Findings):
-            plots = write_plots(findings, plot_folder)
-        else:
-            plots = write_foreign_plots(findings, plot_folder, plain_name(file).stem)
+    plots = [] if plot_folder is None else _write_plots(findings, file, plot_folder, brief=brief)
     if quiet:
         return
     if as_json:
         typer.echo(findings_json(findings, file, plots))
+    elif brief:
+        print_plots(Page(), plots)
     else:
         announce(plots)
+
+
+def _write_plots(
+    findings: Findings | ForeignFindings, file: Path, folder: Path, *, brief: bool
+) -> list[Path]:
+    # matplotlib takes most of a second to import.
+    from launchbench.show.foreign_plots import write_foreign_plots  # noqa: PLC0415
+    from launchbench.show.plots import write_plots  # noqa: PLC0415
+
+    if isinstance(findings, Findings):
+        return write_plots(findings, folder, brief=brief)
+    return write_foreign_plots(findings, folder, plain_name(file).stem)
 
 
 def announce(plots: list[Path]) -> None:

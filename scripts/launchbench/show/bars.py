@@ -43,7 +43,7 @@ def medians_and_errors(
 
 
 def draw_bars(axes: Axes, title: str, paths: list[str], cases: list[Summary | None]) -> None:
-    _draw_measured(axes, {row: c for row, c in enumerate(cases) if c and c.median_ns is not None})
+    draw_measured(axes, {row: c for row, c in enumerate(cases) if c and c.median_ns is not None})
     ends = [_label_row(axes, row, case) for row, case in enumerate(cases)]
     axes.set_title(textwrap.fill(shortened(title, 110), 56), loc="left", fontsize=10)
     axes.set_yticks(range(len(paths)), [shortened(path, 28) for path in paths])
@@ -58,7 +58,7 @@ def draw_bars(axes: Axes, title: str, paths: list[str], cases: list[Summary | No
         axes.set_xticks([])
 
 
-def _draw_measured(axes: Axes, by_row: dict[int, Summary]) -> None:
+def draw_measured(axes: Axes, by_row: dict[int, Summary]) -> None:
     """All in one call, since matplotlib's cost is by the call."""
     rows, cases = list(by_row), list(by_row.values())
     medians, errors = medians_and_errors(cases)

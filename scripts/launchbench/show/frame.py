@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 
 from launchbench.show.text import describe_machine, shortened
 
+_INCHES = 11
+
 
 class Described(Protocol):
     @property
@@ -16,16 +18,17 @@ class Described(Protocol):
     def notes(self) -> list[str]: ...
 
 
-def new_figure(findings: Described, title: str, key: str, panels_height: float) -> Figure:
-    heading = [
-        line
-        for text in (title, *findings.notes)
-        for line in textwrap.wrap(shortened(text, 180), 90)
-    ]
-    footer = textwrap.wrap(shortened(describe_machine(findings.context), 300), 140)
-    footer += textwrap.wrap(shortened(key, 600), 150)
+def new_figure(
+    findings: Described, title: str, key: str, panels_height: float, *, inches: float = _INCHES
+) -> Figure:
+    def wrap(text: str, letters_at_full_width: int) -> list[str]:
+        return textwrap.wrap(text, round(letters_at_full_width * inches / _INCHES))
+
+    heading = [line for text in (title, *findings.notes) for line in wrap(shortened(text, 180), 90)]
+    footer = wrap(shortened(describe_machine(findings.context), 300), 140)
+    footer += wrap(shortened(key, 600), 150)
     height = panels_height + 0.22 * (len(heading) + len(footer))
-    figure = Figure(figsize=(11, height), layout="constrained")
+    figure = Figure(figsize=(inches, height), layout="constrained")
     figure.suptitle("\n".join(heading), fontsize=12, fontweight="bold")
     figure.supxlabel("\n".join(footer), fontsize=8.5, color="#444444")
     return figure

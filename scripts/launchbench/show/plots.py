@@ -13,6 +13,8 @@ from launchbench.analyse.studies import studies_in
 from launchbench.errors import LaunchbenchError
 from launchbench.read.names import CaseName
 from launchbench.show.bars import draw_bars
+from launchbench.show.brief.excerpt import excerpt_of
+from launchbench.show.brief.figure import brief_figure
 from launchbench.show.frame import new_figure
 from launchbench.show.plot_files import CREATOR
 from launchbench.show.save import save_figures
@@ -38,9 +40,9 @@ class Panel(NamedTuple):
     kernel: str
 
 
-def write_plots(findings: Findings, folder: Path) -> list[Path]:
+def write_plots(findings: Findings, folder: Path, *, brief: bool = False) -> list[Path]:
     require_plottable(findings)
-    return save_figures(figures(findings), folder, CREATOR)
+    return save_figures(figures(findings, brief=brief), folder, CREATOR)
 
 
 def require_plottable(findings: Findings) -> None:
@@ -49,7 +51,9 @@ def require_plottable(findings: Findings) -> None:
             raise LaunchbenchError(f"cannot plot more than the limit of {limit} {part}s")
 
 
-def figures(findings: Findings) -> Iterator[tuple[str, Figure]]:
+def figures(findings: Findings, *, brief: bool = False) -> Iterator[tuple[str, Figure]]:
+    if brief and (excerpt := excerpt_of(findings)):
+        yield "brief", brief_figure(excerpt)
     barred = _less_studies(findings)
     if kernels := barred.values_of("kernel"):
         kernel = DEFAULT_KERNEL if DEFAULT_KERNEL in kernels else kernels[0]

@@ -31,7 +31,7 @@ def headlines(findings: Findings) -> list[str]:
         for kernel in ([DEFAULT_KERNEL] if DEFAULT_KERNEL in kernels else kernels[:_MOST_KERNELS])
         for sentence in _about_kernel(findings, kernel)
     ]
-    found += _about_replay(findings)
+    found += about_replay(findings)
     studies = answers(findings)
     found += [studies[suite][0] for suite in studies if suite in _STUDIES_UP_FRONT or not found]
     measured = sum(case.status == "measured" for case in findings.cases.values())
@@ -60,7 +60,7 @@ def _about_kernel(findings: Findings, kernel: str) -> Iterator[str]:
     yield f"Launched {_WAYS[plain]}, '{kernel}' {_listed(said)}.{_pace(host, gpu)}"
 
     if (graph := case("throughput", "graph")) and (ratio := graph.ratio_to_baseline):
-        gain = _against(ratio, _baseline_name(graph))
+        gain = against_baseline(graph, ratio)
         yield f"In a long run, a graph takes {brief(time('throughput', 'graph'))} for each: {gain}."
     for path, name in _OVER_FLOOR.items():
         is_repeated = path == "module" and case("enqueue", "kernel_get")
@@ -68,7 +68,7 @@ def _about_kernel(findings: Findings, kernel: str) -> Iterator[str]:
             yield f"On the host, {name} is {_against(found.ratio_to_driver, 'the raw driver')}."
 
 
-def _about_replay(findings: Findings) -> list[str]:
+def about_replay(findings: Findings, called: str = "replay") -> list[str]:
     steps = [
         (abs(axes["length"] - _TYPICAL_STEP), axes["length"], _baseline_name(case), ratio)
         for name, case in findings.cases.items()
@@ -81,7 +81,11 @@ def _about_replay(findings: Findings) -> list[str]:
         return []
     _, length, baseline, ratio = min(steps, key=lambda step: step[0])
     against = _against(ratio, baseline)
-    return [f"With {length:,} launches a step, all with new arguments, replay is {against}."]
+    return [f"With {length:,} launches a step, all with new arguments, {called} is {against}."]
+
+
+def against_baseline(case: Summary, ratio: PairedRatio) -> str:
+    return _against(ratio, _baseline_name(case))
 
 
 def _baseline_name(case: Summary) -> str:

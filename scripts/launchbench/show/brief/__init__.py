@@ -1,0 +1,1 @@
+"""What --brief shows: one screen and one figure, on the paths that people know."""
