@@ -1,16 +1,9 @@
 #pragma once
 
+#include "bench/paths/base/dependent_entry.cuh"
 #include "bench/paths/base/handle_path.cuh"
-#include "kernels/entry.cuh"
 
 namespace launchbench::paths {
-
-template <class Kernel, class... Parameters>
-__global__ void dependent_entry(Parameters... parameters) {
-  klaunch::wait_for_predecessor();
-  klaunch::trigger_successor();
-  Kernel::body(kernels::thread_index(), parameters...);
-}
 
 /// Programmatic dependent launch: each kernel is set up while the one before still runs.
 template <class Kernel>

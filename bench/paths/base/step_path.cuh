@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/harness/cases/launcher.hpp"
-#include "bench/paths/pdl.cuh"
+#include "bench/paths/base/dependent_entry.cuh"
 
 namespace launchbench::paths {
 
