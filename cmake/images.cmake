@@ -2,7 +2,7 @@ set(LAUNCHBENCH_CUBIN_ARCHITECTURE 90 CACHE STRING "The one architecture that cu
 
 function(fatbin_architecture_flags result)
   set(flags "")
-  foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+  foreach(architecture IN LISTS image_architectures)
     if(architecture MATCHES "^([0-9]+[a-z]?)(-real|-virtual)?$")
       set(number ${CMAKE_MATCH_1})
       if(NOT "${CMAKE_MATCH_2}" STREQUAL "-virtual")
