@@ -1,23 +1,14 @@
 # What pip installs beside the Python code. With no CUDA Toolkit, that is the reference runs alone.
 add_custom_target(launchbench_wheel)
 
-file(GLOB references RELATIVE ${PROJECT_SOURCE_DIR} results/*/results.json)
+file(GLOB references RELATIVE ${PROJECT_SOURCE_DIR} results/*/results.json.gz)
 foreach(reference IN LISTS references)
   get_filename_component(folder ${reference} DIRECTORY)
   install(FILES ${reference} DESTINATION ${folder} COMPONENT wheel)
 endforeach()
 
-if("$ENV{LAUNCHBENCH_ANALYSIS_ONLY}")
-  set(CMAKE_CUDA_COMPILER "")
-elseif(NOT "$ENV{CUDACXX}" STREQUAL "")
-  set(CMAKE_CUDA_COMPILER $ENV{CUDACXX} CACHE FILEPATH "")
-else()
-  set(home /usr/local/cuda)
-  if(DEFINED ENV{CUDA_HOME})
-    set(home $ENV{CUDA_HOME})
-  endif()
-  find_program(CMAKE_CUDA_COMPILER nvcc PATHS ENV PATH ${home}/bin NO_DEFAULT_PATH)
-endif()
+# scripts/support/build_backend.py has chosen the compiler.
+set(CMAKE_CUDA_COMPILER "$ENV{CUDACXX}" CACHE FILEPATH "")
 if(NOT CMAKE_CUDA_COMPILER)
   message(STATUS "No CUDA Toolkit: installing the analysis commands alone")
 endif()

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from launchbench.errors import ExitStatus, LaunchbenchError
+from launchbench.installation import reinstall_command
 from launchbench.show.text import printable
 
 PROGRAM = "launchbench-run"
@@ -31,8 +32,7 @@ def find_program(given: Path | None) -> Path:
     if (package / "results").is_dir():
         raise LaunchbenchError(
             f"{PROGRAM} is not built, since launchbench was installed with no CUDA Toolkit. To "
-            "measure, put nvcc 11.8 or later on PATH, and install again with pip's "
-            "--force-reinstall --no-cache-dir"
+            f"build it with the nvcc in NVIDIA's wheels, run: {reinstall_command()}"
         )
     raise LaunchbenchError(f"{PROGRAM} is not built; run scripts/quickstart, or pass --program")
 

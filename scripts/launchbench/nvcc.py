@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import typer
@@ -46,7 +47,13 @@ def compile_fatbin(source: Path, flags: list[str], folder: Path) -> Path:
 def find_nvcc() -> str:
     homes = os.environ.get("CUDA_HOME"), "/usr/local/cuda"
     own, usual = ([str(Path(home, "bin"))] if home else [] for home in homes)
-    path = os.pathsep.join([*own, *os.get_exec_path(), *usual])
+    # NVIDIA's wheels come last: those that scripts/quickstart got, then this environment's.
+    packages = Path(__file__).resolve().parents[2] / "build" / "cuda", *sys.path
+    wheels = [str(Path(folder, "nvidia", "cu13", "bin")) for folder in packages if folder]
+    path = os.pathsep.join([*own, *os.get_exec_path(), *usual, *wheels])
     if found := shutil.which(os.environ.get("CUDACXX") or "nvcc", path=path):
         return found
-    raise LaunchbenchError("a .cu file needs nvcc: set CUDA_HOME, or give a .ptx or a .cubin")
+    raise LaunchbenchError(
+        "a .cu file needs nvcc: set CUDA_HOME, or give a .ptx or a .cubin. With driver 580 or "
+        "later, this gets it: pip install 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*'"
+    )

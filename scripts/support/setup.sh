@@ -33,7 +33,7 @@ use_venv() {
 
 # need_python <extra, or "">: sets $python to one that has the package's requirements.
 need_python() {
-  local modules="import launchbench.cli, launchbench.show.plots${1:+, hypothesis, markdown_it, pytest}"
+  local modules="import launchbench.cli, launchbench.show.plots${1:+, hypothesis, markdown_it, pytest, scikit_build_core, xdist}"
   "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
     fail "Python 3.10 or later is needed; name one in PYTHON"
   if [[ -z ${PYTHON:-} && -x $root/.venv/bin/pip ]]; then use_venv; fi
@@ -49,13 +49,27 @@ need_python() {
   chmod +x "$build/bin/launchbench"
 }
 
-need_build_tools() {
-  if [[ -z ${CUDACXX:-} ]]; then
-    CUDACXX=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v nvcc) ||
-      fail "nvcc was not found; install the CUDA Toolkit (11.8 or later), or set CUDA_HOME"
-    export CUDACXX
+# Sets CUDACXX to an installed toolkit's nvcc, or else to that of NVIDIA's wheels.
+need_nvcc() {
+  local choose=("$python" "$root/scripts/support/cuda_wheels.py") folder=$build/cuda wheels
+  CUDACXX=$("${choose[@]}" installed)
+  if [[ -z $CUDACXX ]]; then
+    wheels=$("${choose[@]}" requirement) || exit
+    # Written last, so that a download that was cut short starts again.
+    if ! grep -qsFx "$wheels" "$folder/requirement"; then
+      rm -rf "$folder"
+      (use_venv && quietly "Getting nvcc from NVIDIA's wheels, about 270 MB on disk" \
+        "$python" -m pip install --target "$folder" "$wheels")
+      echo "$wheels" >"$folder/requirement"
+    fi
+    CUDACXX=$("${choose[@]}" complete "$folder")
   fi
+  export CUDACXX
+}
+
+need_build_tools() {
   command -v "${CXX:-c++}" >/dev/null || fail "no C++ compiler was found; install g++, or set CXX"
+  need_nvcc
 
   PATH=$root/.venv/bin:$PATH
   # Reading the presets takes the CMake version that the project needs.
