@@ -10,6 +10,13 @@ settings.register_profile("quick", max_examples=60, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "gpu" in item.fixturenames:
+            item.add_marker("gpu")
+
+
 @pytest.fixture(scope="session")
 def gpu():
     probe = execute(
@@ -19,7 +26,7 @@ def gpu():
         pytest.skip(f"needs a GPU: {probe.stderr.strip()}")
 
 
-@pytest.fixture(params=["plain", None], ids=["stand_in", "gpu"])
+@pytest.fixture(params=["plain", pytest.param(None, marks=pytest.mark.gpu)], ids=["stand_in", "gpu"])
 def machine(request):
     if request.param is None:
         request.getfixturevalue("gpu")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,12 +16,18 @@ TEST_PROGRAM = BIN / "test-program"
 SUBJECTS = BIN / "test-subjects"
 LAUNCHBENCH = [sys.executable, "-m", "launchbench"]
 ONE_CASE = "enqueue/driver/count"
+_LOCKS = tempfile.TemporaryDirectory()
 
 
 def environment(stand_in=None, **variables):
     """`stand_in` names the machine that the test program finds in place of the real one."""
     if stand_in:
         variables["LAUNCHBENCH_STAND_IN"] = stand_in
+        # Chevrons and runtime calls go round the stand-in, and would hand its made-up streams to a
+        # real driver, which reads them as its own.
+        variables.setdefault("CUDA_VISIBLE_DEVICES", "")
+        # Tests run side by side, and each has a made-up GPU of its own to wait for.
+        variables.setdefault("LAUNCHBENCH_LOCK_DIR", _LOCKS.name)
     # Under srun, every test would be a rank.
     inherited = {
         k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "OMPI_COMM", "PMI"))

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import socket
 import statistics
 from pathlib import Path
@@ -175,9 +176,18 @@ def test_nvtx_ranges_name_each_case_and_phase_and_no_launch():
     assert ranges == [f"nvtx launchbench > {ONE_CASE}{phase}" for phase in phases] * 3
 
 
+@pytest.mark.parametrize("path", ["chevron", "runtime"])
+def test_the_stand_ins_streams_never_reach_a_real_gpu(path):
+    assert measure(f"^enqueue/{path}/count$").returncode == 1
+    (row,) = strict_json()["benchmarks"]
+    assert re.search("cudaError(NoDevice|InsufficientDriver|StubLibrary)", row["error_message"])
+
+
 def test_a_path_has_one_colour_of_its_own():
     recorder = str(BIN / "libnvtx_recorder.so")
     process = measure("^(enqueue|round_trip)/.*/count$", NVTX_INJECTION64_PATH=recorder)
+    # The faulty paths fail. A crash would lose the lines that are still buffered.
+    assert process.returncode == 1, process.stderr
     lines = [line.split() for line in process.stdout.splitlines() if line.startswith("colour ")]
     pairs = {(words[1], words[3].split("/")[1]) for words in lines}
     assert len(dict(pairs)) == len(set(dict(pairs).values())) == len(pairs) > 5
