@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
@@ -19,6 +20,7 @@ from launchbench.show.text import printable
 
 PROGRAM = "launchbench-run"
 _PROGRESS_LINE = re.compile(r"round (\d+)/(\d+)")
+_FAILED_CASE = re.compile(r"launchbench: \w+/[^/\s]+/\S+: ")
 
 
 def find_program(given: Path | None) -> Path:
@@ -60,14 +62,21 @@ def count_devices(program: Path) -> int:
 
 
 def measure(
-    program: Path, arguments: list[str], results: Path, title: str = ""
+    program: Path, arguments: list[str], results: Path, title: str = "", *, brief: bool = False
 ) -> tuple[ExitStatus, bool]:
-    """Returns the program's status, and whether it wrote `results`. `title` heads the progress."""
+    """Returns the program's status, and whether it wrote `results`. `title` heads the progress.
+
+    With `brief`, failed cases are listed only if there are no results to count them from.
+    """
     command = program_command(program, ["--progress", *arguments], results)
     with _folder_unless_unused(results.parent):
         before = _identity(results)
-        status = _run(command, title)
+        held_back: list[str] = []
+        status = _run(command, title, held_back if brief else None)
         written = _identity(results) != before
+    if not written:
+        for line in held_back:
+            print(printable(line), file=sys.stderr)
     if status == ExitStatus.DONE and not written:
         raise LaunchbenchError(f"{program} wrote no results")
     return status, written
@@ -81,7 +90,7 @@ def _identity(file: Path) -> tuple[int, int] | None:
     return None
 
 
-def _run(command: list[str], title: str) -> ExitStatus:
+def _run(command: list[str], title: str, held_back: list[str] | None) -> ExitStatus:
     try:
         process = subprocess.Popen(
             command,
@@ -94,7 +103,7 @@ def _run(command: list[str], title: str) -> ExitStatus:
     except OSError as cause:
         raise LaunchbenchError(f"cannot run {command[0]}: {cause.strerror}") from cause
     with process, _signals_passed_to(process):
-        _follow(process, title)
+        _follow(process, title, held_back)
     if process.returncode not in set(ExitStatus):
         code = process.returncode
         how = signal.strsignal(-code) if code < 0 else f"status {code}"
@@ -102,7 +111,7 @@ def _run(command: list[str], title: str) -> ExitStatus:
     return ExitStatus(process.returncode)
 
 
-def _follow(process: subprocess.Popen[str], title: str) -> None:
+def _follow(process: subprocess.Popen[str], title: str, held_back: list[str] | None) -> None:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     columns = TextColumn(title + "{task.description}"), BarColumn(), TimeElapsedColumn()
     # Slow to refresh, so that drawing does not disturb what is measured.
@@ -118,6 +127,8 @@ def _follow(process: subprocess.Popen[str], title: str) -> None:
             if rounds := _PROGRESS_LINE.fullmatch(line.strip()):
                 done, total = map(int, rounds.groups())
                 progress.update(task, description=rounds[0], completed=done, total=total)
+            elif held_back is not None and _FAILED_CASE.match(line):
+                held_back.append(line.rstrip("\n"))
             else:
                 console.print(printable(line.rstrip("\n")), soft_wrap=True)
 

@@ -254,3 +254,10 @@ def test_run_prints_one_screen(flags, variables, expected):
     assert process.returncode == 0, process.stderr
     assert_fits(process.stdout + process.stderr)
     assert [process.stdout.count(words) for words in expected] == [1] * len(expected)
+
+
+def test_run_counts_failed_cases_and_does_not_list_them():
+    process = launchbench(*RUN, "--filter", "/(dropping|repeating)/(count|empty)$")
+    assert (process.returncode, process.stderr) == (1, "")
+    assert "Failed: 16 of 16 cases" in process.stdout
+    assert_fits(process.stdout)
