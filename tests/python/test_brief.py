@@ -92,7 +92,7 @@ def test_the_recorded_run_fits_and_leads_with_the_gain(monkeypatch):
         "launchbench.show.plots.figures",
         lambda *given, **flags: islice(figures(*given, **flags), 1),
     )
-    text = plotted("--recorded", "--brief", H100 / "results.json.gz", "-o", "plots")
+    text = plotted("--recorded", "--brief", H100 / "results.json.gz")
     assert text.startswith(
         "In sustained time per kernel, a CUDA graph is 4.08x as fast as chevrons (3.82 to 4.32).\n"
     )
@@ -103,10 +103,10 @@ def test_the_recorded_run_fits_and_leads_with_the_gain(monkeypatch):
         "CUDA graph graph 17.6 966 957 7,063",
         "holds 128 kernels (1 for latency)",
         "launchbench plot --recorded",
-        "Plots: plots/brief.png",
+        "Plots: runs/recorded-h100/brief.png",
     ):
         assert words in prose(text)
-    drawn = svg_text("plots/brief.svg")
+    drawn = svg_text("runs/recorded-h100/brief.svg")
     for words in *MEASURES.values(), *list(KNOWN_PATHS.values())[1:], "7,063", "Recorded":
         assert words in drawn
 

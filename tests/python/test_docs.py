@@ -9,10 +9,18 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from support import ROOT
+from support import ROOT, execute
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RESULTS = [file for file in (ROOT / "results").rglob("*") if file.is_file()]
+
+
+@pytest.fixture
+def results():
+    """What a clone gets. `launchbench plot` may have drawn more beside it."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a git checkout")
+    listed = execute(["git", "-C", ROOT, "ls-files", "results"]).stdout
+    return [ROOT / name for name in listed.splitlines()]
 
 
 @cache
@@ -50,11 +58,11 @@ def test_every_link_resolves(page):
     assert broken == []
 
 
-def test_every_recorded_picture_is_linked():
-    pictures = {file.resolve() for file in RESULTS if file.suffix in (".png", ".svg", ".html")}
+def test_every_recorded_picture_is_linked(results):
+    pictures = {file.resolve() for file in results if file.suffix in (".png", ".svg", ".html")}
     assert pictures
     assert pictures - {file for page in PAGES for file, _ in links_in(page)} == set()
 
 
-def test_the_recorded_results_keep_a_clone_light():
-    assert 0 < sum(file.stat().st_size for file in RESULTS) <= 12_000_000
+def test_the_recorded_results_keep_a_clone_light(results):
+    assert 0 < sum(file.stat().st_size for file in results) <= 12_000_000

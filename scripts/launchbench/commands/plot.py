@@ -8,6 +8,7 @@ import typer
 from launchbench.commands.shared import DEFAULT_MARGIN, AsJson, Brief, Margin, show_run
 from launchbench.errors import LaunchbenchError
 from launchbench.read.json_names import plain_name
+from launchbench.read.references import reference_runs
 from launchbench.read.results import read_run
 from launchbench.read.runs import results_in
 from launchbench.show.plot_files import has_plots
@@ -32,7 +33,7 @@ def plot(
     launchbench plot runs/mine -o figures
     """
     results = results_in(file) if file.is_dir() else file
-    folder = output or results.parent
+    folder = output or _default_folder(results, recorded=recorded)
     owner = results_in(folder)
     is_anothers = plain_name(owner.resolve()) != plain_name(results.resolve())
     if has_plots(folder) and owner.is_file() and is_anothers:
@@ -48,3 +49,10 @@ def plot(
         margin=margin / 100,
         brief=brief,
     )
+
+
+def _default_folder(results: Path, *, recorded: bool) -> Path:
+    # Labelled plots must not replace those that come with launchbench.
+    if recorded and results.resolve() in reference_runs().values():
+        return Path("runs", f"recorded-{results.resolve().parent.name}")
+    return results.parent

@@ -9,12 +9,15 @@ from launchbench.read.runs import RESULTS_FILE
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def reference_run(name: str) -> Path:
+def reference_runs() -> dict[str, Path]:
     # In a wheel they are inside the package, and in a checkout at its root.
     folders = _PACKAGE.parents[1] / "results", _PACKAGE / "results"
-    runs = {
-        run.parent.name: run for each in folders for run in glob_json(each, f"*/{RESULTS_FILE}")
-    }
+    pattern = f"*/{RESULTS_FILE}"
+    return {run.parent.name: run for each in folders for run in glob_json(each, pattern)}
+
+
+def reference_run(name: str) -> Path:
+    runs = reference_runs()
     if name.lower() not in runs:
         known = ", ".join(sorted(runs)) or "none"
         raise LaunchbenchError(f"there is no reference run {name!r}; launchbench has {known}")
