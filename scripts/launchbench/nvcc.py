@@ -48,7 +48,7 @@ def find_nvcc() -> str:
     homes = os.environ.get("CUDA_HOME"), "/usr/local/cuda"
     own, usual = ([str(Path(home, "bin"))] if home else [] for home in homes)
     # NVIDIA's wheels come last: those that scripts/quickstart got, then this environment's.
-    packages = Path(__file__).resolve().parents[2] / "build" / "cuda", *sys.path
+    packages = str(Path(__file__).resolve().parents[2] / "build" / "cuda"), *sys.path
     wheels = [str(Path(folder, "nvidia", "cu13", "bin")) for folder in packages if folder]
     path = os.pathsep.join([*own, *os.get_exec_path(), *usual, *wheels])
     if found := shutil.which(os.environ.get("CUDACXX") or "nvcc", path=path):

@@ -46,7 +46,7 @@ def installed_nvcc() -> str | None:
         return None
     if named := os.environ.get("CUDACXX"):
         return named
-    folders = *os.get_exec_path(), Path(os.environ.get("CUDA_HOME") or "/usr/local/cuda", "bin")
+    folders = *os.get_exec_path(), f"{os.environ.get('CUDA_HOME') or '/usr/local/cuda'}/bin"
     found = (shutil.which("nvcc", path=folder) for folder in folders)
     return next((nvcc for nvcc in found if nvcc and not _is_too_old(nvcc)), None)
 

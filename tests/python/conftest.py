@@ -26,7 +26,9 @@ def gpu():
         pytest.skip(f"needs a GPU: {probe.stderr.strip()}")
 
 
-@pytest.fixture(params=["plain", pytest.param(None, marks=pytest.mark.gpu)], ids=["stand_in", "gpu"])
+@pytest.fixture(
+    params=["plain", pytest.param(None, marks=pytest.mark.gpu)], ids=["stand_in", "gpu"]
+)
 def machine(request):
     if request.param is None:
         request.getfixturevalue("gpu")
