@@ -43,6 +43,9 @@ include(cmake/architectures.cmake)
 include(cmake/images.cmake)
 include(cmake/lists.cmake)
 
+# CMake learns this folder from nvcc's output, and cuts it short at a space.
+add_link_options("-L${CUDAToolkit_LIBRARY_DIR}")
+
 # After the dependencies, which are not ours to warn about.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${LAUNCHBENCH_WERROR})

@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from launchbench.read.json_file import read_json
+from launchbench.read.json_names import as_stored
 
 SLOW_RANK, DAMAGED_RANK = 7, 11
 GPUS_PER_HOST, CORES = 8, 2
@@ -23,7 +24,7 @@ CORE_SUITES = "enqueue/", "device/", "throughput/", "round_trip/", "steps/"
 
 
 def write_ranks(source: Path, ranks: int, folder: Path, *, full: bool) -> None:
-    run = read_json(source)
+    run = read_json(as_stored(source))
     run["benchmarks"] = [r for r in run["benchmarks"] if full or r["name"].startswith(CORE_SUITES)]
     timed = [(row, row["real_time"]) for row in run["benchmarks"] if row.get("round") is not None]
     chance = random.Random(1)

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
@@ -16,6 +17,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from launchbench.errors import ExitStatus, LaunchbenchError
 from launchbench.installation import reinstall_command
+from launchbench.show.brief.page import MOST_COLUMNS
 from launchbench.show.text import printable
 
 PROGRAM = "launchbench-run"
@@ -69,13 +71,15 @@ def measure(
     With `brief`, failed cases are listed only if there are no results to count them from.
     """
     command = program_command(program, ["--progress", *arguments], results)
-    with _folder_unless_unused(results.parent):
-        before = _identity(results)
-        held_back: list[str] = []
-        status = _run(command, title, held_back if brief else None)
-        written = _identity(results) != before
-    if not written:
-        for line in held_back:
+    held_back: list[str] = []
+    written = False
+    try:
+        with _folder_unless_unused(results.parent):
+            before = _identity(results)
+            status = _run(command, title, held_back if brief else None)
+            written = _identity(results) != before
+    finally:
+        for line in () if written else held_back:
             print(printable(line), file=sys.stderr)
     if status == ExitStatus.DONE and not written:
         raise LaunchbenchError(f"{program} wrote no results")
@@ -130,7 +134,10 @@ def _follow(process: subprocess.Popen[str], title: str, held_back: list[str] | N
             elif held_back is not None and _FAILED_CASE.match(line):
                 held_back.append(line.rstrip("\n"))
             else:
-                console.print(printable(line.rstrip("\n")), soft_wrap=True)
+                message = printable(line.rstrip("\n"))
+                if held_back is not None:
+                    message = textwrap.fill(message, MOST_COLUMNS, break_on_hyphens=False)
+                console.print(message, soft_wrap=True)
 
 
 @contextlib.contextmanager

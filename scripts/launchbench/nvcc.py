@@ -47,10 +47,12 @@ def compile_fatbin(source: Path, flags: list[str], folder: Path) -> Path:
 def find_nvcc() -> str:
     homes = os.environ.get("CUDA_HOME"), "/usr/local/cuda"
     own, usual = ([str(Path(home, "bin"))] if home else [] for home in homes)
-    # NVIDIA's wheels come last: those that scripts/quickstart got, then this environment's.
+    # A checkout has NVIDIA's wheels only if the nvcc on PATH would not do.
     packages = str(Path(__file__).resolve().parents[2] / "build" / "cuda"), *sys.path
-    wheels = [str(Path(folder, "nvidia", "cu13", "bin")) for folder in packages if folder]
-    path = os.pathsep.join([*own, *os.get_exec_path(), *usual, *wheels])
+    built_with, *wheels = [
+        str(Path(folder, "nvidia", "cu13", "bin")) for folder in packages if folder
+    ]
+    path = os.pathsep.join([*own, built_with, *os.get_exec_path(), *usual, *wheels])
     if found := shutil.which(os.environ.get("CUDACXX") or "nvcc", path=path):
         return found
     raise LaunchbenchError(

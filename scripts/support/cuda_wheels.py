@@ -41,20 +41,23 @@ def asked_for() -> str:
 
 
 def installed_nvcc() -> str | None:
-    """None if the wheels are asked for, or if no toolkit is new enough."""
+    """None if the wheels are asked for, or if no toolkit works and is new enough."""
     if asked_for():
         return None
     if named := os.environ.get("CUDACXX"):
         return named
     folders = *os.get_exec_path(), f"{os.environ.get('CUDA_HOME') or '/usr/local/cuda'}/bin"
     found = (shutil.which("nvcc", path=folder) for folder in folders)
-    return next((nvcc for nvcc in found if nvcc and not _is_too_old(nvcc)), None)
+    return next((nvcc for nvcc in found if nvcc and _is_usable(nvcc)), None)
 
 
-def _is_too_old(nvcc: str) -> bool:
-    banner = subprocess.run([nvcc, "--version"], capture_output=True, check=False).stdout
+def _is_usable(nvcc: str) -> bool:
+    try:
+        banner = subprocess.run([nvcc, "--version"], capture_output=True, check=False).stdout
+    except OSError:
+        return False
     release = re.search(rb"release (\d+)\.(\d+)", banner)
-    return release is not None and (int(release[1]), int(release[2])) < OLDEST_TOOLKIT
+    return release is not None and (int(release[1]), int(release[2])) >= OLDEST_TOOLKIT
 
 
 def installed_driver() -> Driver | None:
@@ -104,6 +107,8 @@ def _no_fit(why: str, toolkit: Version) -> NoWheelsError:
         if toolkit >= (12, 0)
         else f"Install CUDA Toolkit {_dotted(OLDEST_TOOLKIT)}, or a newer driver."
     )
+    if asked_for():
+        remedy += f"\nThen try again without {VARIABLE}."
     return NoWheelsError(
         f"none of NVIDIA's wheels fits. They have nvcc only from CUDA {_dotted(OLDEST_WHEELS)},\n"
         f"{why}.\n{remedy}"

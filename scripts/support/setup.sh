@@ -87,7 +87,8 @@ build_project() {
   fi
   # Tests stay on once they are, so that switching between the two commands rebuilds nothing.
   grep -qs '^LAUNCHBENCH_BUILD_TESTS:.*=ON' "$build/CMakeCache.txt" && set -- ON "$2"
-  quietly "Configuring" cmake -S "$root" --preset release -DLAUNCHBENCH_BUILD_TESTS="$1"
+  quietly "Configuring" cmake -S "$root" --preset release -DLAUNCHBENCH_BUILD_TESTS="$1" \
+    ${LAUNCHBENCH_WERROR:+"-DLAUNCHBENCH_WERROR=$LAUNCHBENCH_WERROR"}
   quietly "Building" cmake --build "$build" --target "$2" --parallel "$(nproc)"
 }
 

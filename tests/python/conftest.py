@@ -13,7 +13,8 @@ settings.load_profile("quick")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "gpu" in item.fixturenames:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if "gpu" in item.fixturenames and "gpu" not in parameters:
             item.add_marker("gpu")
 
 

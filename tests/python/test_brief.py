@@ -261,3 +261,17 @@ def test_run_counts_failed_cases_and_does_not_list_them():
     assert (process.returncode, process.stderr) == (1, "")
     assert "Failed: 16 of 16 cases" in process.stdout
     assert_fits(process.stdout)
+
+
+def test_a_crash_keeps_the_failures_that_were_held_back():
+    said = "launchbench: enqueue/driver/count: illegal address"
+    program = saved(f"#!/bin/sh\necho {said} >&2\nkill -SEGV $$\n".encode(), "crashes")
+    program.chmod(0o755)
+    process = launchbench("run", "--brief", "--program", program)
+    assert (process.returncode, process.stderr.splitlines()[0]) == (1, said)
+
+
+def test_the_programs_messages_are_wrapped():
+    process = launchbench("run", "--brief", stand_in=None, CUDA_VISIBLE_DEVICES="")
+    assert (process.returncode, "no usable GPU" in process.stderr) == (3, True)
+    assert_fits(process.stderr)

@@ -54,8 +54,11 @@ def driver_folder(tmp_path_factory):
     return folder
 
 
-def test_an_installed_toolkit_is_preferred_unless_it_is_too_old(bare):
+def test_an_installed_toolkit_is_preferred_unless_it_is_broken_or_too_old(bare):
     assert installed_nvcc() is None
+    for broken in "#!/bin/sh\nexit 127", "#!/absent":
+        Path(nvcc("path")).write_text(broken)
+        assert installed_nvcc() is None
     nvcc("path", "11.5")
     assert installed_nvcc() is None
     assert nvcc("home", "12.4") == installed_nvcc()
@@ -103,6 +106,12 @@ def test_the_installed_driver_is_asked(driver_folder, bare, version, gpu, status
     said = process.stderr if status else process.stdout
     assert (process.returncode, [each for each in words if each not in said]) == (status, [])
     assert max(map(len, said.splitlines())) <= 100
+
+
+def test_whoever_asked_for_wheels_that_do_not_fit_is_told_to_stop_asking(bare):
+    bare.setenv(cuda_wheels.VARIABLE, "1")
+    with pytest.raises(NoWheelsError, match=f"try again without {cuda_wheels.VARIABLE}"):
+        cuda_wheels.requirement(Driver((12, 4), H100))
 
 
 def test_a_named_release_is_taken_whatever_the_driver(bare):

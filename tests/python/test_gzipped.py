@@ -95,6 +95,7 @@ def test_each_run_in_a_folder_counts_once(keep, ending):
         gzipped(save_run(f"{stem}.json"), keep=keep)
     saved(b"", "runs/notes.txt.gz")
     assert found_in("runs") == [stem + ending for stem in stems]
+    assert found_in("runs/a.json") == [f"runs/a{ending}"]
     assert found_in("runs/b") == [f"runs/b/results{ending}"]
     assert found_in(*Path("runs").glob("a.*")) == [f"runs/a{ending}"]
 

@@ -2,8 +2,8 @@
 
 import json
 import re
+import shutil
 import sys
-import tarfile
 from pathlib import Path
 from statistics import median
 
@@ -21,8 +21,7 @@ RECORDED = ROOT / "results" / "h100" / "profile"
 @pytest.fixture(scope="module")
 def workloads(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workloads")
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
+    shutil.unpack_archive(ARCHIVE, folder)
     return folder
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from launchbench.errors import LaunchbenchError
-from launchbench.read.json_names import is_json, without_twins
+from launchbench.read.json_names import as_stored, is_json, without_twins
 from launchbench.read.runs import is_a_seat, results_in, stands_for_a_rank, visible_entries
 from launchbench.read.selfcheck import SelfcheckFolder
 
@@ -26,7 +26,7 @@ def collect(places: list[Path]) -> Collection:
     found = Collection()
     seen: set[tuple[int, int]] = set()
     for place in places:
-        for file in _visit(place, 0, found, seen):
+        for file in _visit(as_stored(place), 0, found, seen):
             if len(found.files) == MAX_FILES:
                 raise LaunchbenchError(f"there are more files than the limit of {MAX_FILES:,}")
             found.files.append(file)

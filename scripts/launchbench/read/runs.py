@@ -75,7 +75,7 @@ def _of_job(folder: Path) -> list[Path]:
 
 def _runs_in(place: Path) -> list[Path]:
     if not place.is_dir():
-        return [place]
+        return [as_stored(place)]
     if (own := results_in(place)).exists() and not stands_for_a_rank(own):
         return [own]
     visible = [entry for entry in visible_entries(place) if plain_name(entry).name != RESULTS_FILE]

@@ -8,7 +8,7 @@ from launchbench.analyse.advice.loops import STUDY
 from launchbench.errors import LaunchbenchError
 from launchbench.read import costs
 from launchbench.read.json_file import read_json
-from launchbench.read.json_names import glob_json
+from launchbench.read.json_names import as_stored, glob_json
 from launchbench.read.results import read_results
 from launchbench.read.runs import RESULTS_FILE, results_in
 
@@ -28,7 +28,7 @@ class Source(NamedTuple):
 
 def read_source(place: Path) -> Source:
     """A run, its folder, or a saved cost model."""
-    file = results_in(place) if place.is_dir() else place
+    file = results_in(place) if place.is_dir() else as_stored(place)
     content = read_json(file)
     if isinstance(content, dict) and costs.FORMAT_KEY in content:
         return Source(costs.model_in(content, file), file)
