@@ -20,7 +20,7 @@ def results():
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
     listed = execute(["git", "-C", ROOT, "ls-files", "results"]).stdout
-    return [ROOT / name for name in listed.splitlines()]
+    return [ROOT / name for name in listed.splitlines() if (ROOT / name).exists()]
 
 
 @cache

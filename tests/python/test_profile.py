@@ -127,8 +127,10 @@ def test_with_nsys_an_examples_step_is_found():
         nsys.find(Path(given) if (given := os.environ.get("LAUNCHBENCH_NSYS")) else None)
     except LaunchbenchError as lack:
         pytest.skip(str(lack))
-    process = launchbench("profile", "--json", "--", BIN / "example-decoder", "chevrons")
+    command = BIN / "example-decoder", "chevrons"
+    process = launchbench("profile", "--json", "--", *command, stand_in=None)
     if "could not import" in process.stderr:
         pytest.skip(process.stderr.splitlines()[-1])
+    assert process.returncode == 0, process.stderr
     found = json.loads(process.stdout)
     assert (found["kernels"], found["step"]["median"]["usage"]["kernels"]) == (3 * 256 * 23, 23)
