@@ -26,6 +26,8 @@ if(LAUNCHBENCH_BUILD_BENCH)
     set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "GPUs to build for")
   endif()
   enable_language(CUDA)
+  # ccache sees no path in CMake 3.25's "-isystem=", and so could not serve another clone.
+  set(CMAKE_INCLUDE_SYSTEM_FLAG_CUDA "-isystem ")
 endif()
 find_package(CUDAToolkit 11.8 REQUIRED)
 
