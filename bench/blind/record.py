@@ -1,6 +1,7 @@
 """record.py DIR [NAME...]: times and traces each program, then times it with its first remedy.
 
-Needs a GPU, nvcc, nsys and the programs' frameworks. `score.py DIR` judges what it writes.
+It calibrates first. Needs a build, a GPU, nvcc, nsys and the programs' frameworks.
+`score.py DIR` judges what it writes.
 """
 
 import json
@@ -15,6 +16,7 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 LAUNCHBENCH = [sys.executable, "-m", "launchbench"]
 LONGEST_RUN_S = 100
 KEPT_CAUSES = 5
+SUITES = "suites"
 
 
 def output_of(command: list[str], folder: Path, **variables: str) -> tuple[str, str]:
@@ -43,7 +45,7 @@ def command_of(name: str, folder: Path) -> list[str]:
 
 
 def diagnose(program: list[str], profiler: str, step_us: float, folder: Path) -> dict[str, Any]:
-    options = ["--json", "--no-plot", f"--step-us={step_us}"]
+    options = ["--json", "--no-plot", f"--step-us={step_us}", f"--calibration=../{SUITES}"]
     if profiler == "nsight":
         profile = [*LAUNCHBENCH, "profile", *options, "-o", "trace", "--", *program, "trace"]
         findings, printed = output_of(profile, folder)
@@ -85,6 +87,8 @@ def record(name: str, expected: dict[str, str], folder: Path) -> dict[str, Any]:
 def main() -> None:
     folder, failed = Path(sys.argv[1]), False
     expected = json.loads((PROGRAMS / "expected.json").read_text())
+    if not (folder / SUITES).exists():
+        subprocess.run([*LAUNCHBENCH, "profile", "-o", folder / SUITES], check=True)
     for name in sys.argv[2:] or expected:
         try:
             result = record(name, expected[name], folder / name)
