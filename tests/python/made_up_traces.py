@@ -127,7 +127,7 @@ def diagnose_as_pytorch(program, **options):
     return examine(read_trace(as_pytorch(program)), CALIBRATION, **options).diagnosis
 
 
-def training(*, workers=False, fused=False, reads=True, graph=False, times=8):
+def training(*, workers=False, fused=False, reads=True, graph=False, times=8, counters=0):
     """A step loads for 2 ms, launches 6 kernels in a model and 8 in Adam, and reads its loss."""
     program = Program()
 
@@ -145,6 +145,10 @@ def training(*, workers=False, fused=False, reads=True, graph=False, times=8):
                 operator("aten::linear", "gemm")
             operator("aten::relu", "relu")
         with program.range("Optimizer.step#Adam.step"):
+            for _ in range(counters):
+                with program.frame("aten::item"):
+                    program.think(500)
+                program.think(500)
             for number in range(2 if fused else 8):
                 operator("aten::_fused_adam_" if fused else "aten::_foreach_add_", f"adam{number}")
 

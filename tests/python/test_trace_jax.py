@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from launchbench.analyse.trace.diagnosis import examine
 from launchbench.analyse.trace.launches import Role, join
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces import read_trace
 from launchbench.read.traces.model import FrameKind, Kind
+from made_up_traces import CALIBRATION
 from support import saved
 
 HOST, GPU, PYTHON, STREAM = 701, 3, 55, 14
@@ -57,10 +59,12 @@ class Jax:
                 self.add(name, start, us, GPU, line, correlation_id=str(self.sent), **details)
             self.free = start + us
 
-    def jitted(self, name="f", us=2):
+    def jitted(self, name="f", us=2, dispatch_us=0, kernels=("fusion",)):
         call = f"PjitFunction({name})"
         with self.inside(call), self.inside(call), self.inside("fusion"):
-            self.send("fusion", "fusion", us=us)
+            self.now += dispatch_us
+            for kernel in kernels:
+                self.send(kernel, kernel, us=us)
         with self.inside("Wait for usage holds"):
             pass
 
@@ -152,6 +156,75 @@ def test_other_pauses_are_no_waits(kernel_us, pause_us, within):
         with program.inside(within) if within else contextlib.nullcontext():
             program.now += pause_us
     assert waits(program) == []
+
+
+@pytest.mark.parametrize("waits_each_step", [False, True])
+def test_a_hosts_hiccups_are_no_waits_since_they_do_not_recur(waits_each_step):
+    program, hiccups = Jax(), {3, 14, 35, 61, 76, 107}
+    with program.inside("$train.py:12 step"):
+        for call in range(1, 121):
+            program.jitted()
+            if call in hiccups or (waits_each_step and call % 8 == 0):
+                program.catch_up()
+    assert len(waits(program)) == 15 * waits_each_step
+
+
+def stepping(step, unprofiled_us=None):
+    program = Jax()
+    for _ in range(8):
+        with program.inside("step"), program.inside("$train.py:12 step"):
+            step(program)
+    return examine(program.read(), CALIBRATION, None, unprofiled_us).diagnosis
+
+
+def five_calls_and_a_long_one(program, python_us=150):
+    for number in range(5):
+        with program.inside("$core.py:686 bind"):
+            program.now += python_us
+            program.jitted(f"f{number}", dispatch_us=50, kernels=[f"k{number}"])
+    program.jitted("search", dispatch_us=200, kernels=["compare", "select"] * 20)
+
+
+@pytest.mark.parametrize(("own_us", "host_work_us"), [(0, 0), (600, 0), (5000, 5000)])
+def test_one_calls_quick_launches_do_not_turn_dispatch_into_host_work(own_us, host_work_us):
+    def step(program):
+        program.now += own_us
+        five_calls_and_a_long_one(program, python_us=450)
+
+    assert stepping(step).step.host_work_us == pytest.approx(host_work_us, rel=0.1)
+
+
+def test_a_wider_jit_keeps_the_longest_call_and_the_wait():
+    def reading(program):
+        five_calls_and_a_long_one(program)
+        with program.inside("np.asarray(jax.Array)"):
+            program.catch_up(400)
+
+    plain, read = (stepping(each) for each in (five_calls_and_a_long_one, reading))
+    # The call takes 366 us, in 76 of which the GPU works.
+    assert plain.remedies[0].predicted_step_us == pytest.approx(290, abs=5)
+    kept_us = read.remedies[0].predicted_step_us - read.predicted_graph_step_us
+    assert (read.remedies[0].kind, kept_us) == ("wider_jit", pytest.approx(290 + 400, abs=10))
+
+
+@pytest.mark.parametrize(("unprofiled_us", "call_us"), [(700, 290), (295, 145)])
+def test_a_profilers_overhead_is_taken_off_python_first(unprofiled_us, call_us):
+    remedy = stepping(five_calls_and_a_long_one, unprofiled_us).remedies[0]
+    assert remedy.predicted_step_us == pytest.approx(call_us, abs=5)
+
+
+def test_an_arguments_copy_belongs_to_the_call_that_another_thread_made():
+    def step(program):
+        for name in "scale", "shift":
+            with program.inside(f"PjitFunction({name})"):
+                program.now += 50
+                program.send("MemcpyH2D", "MemcpyH2D", memcpy_details="kind_dst:device")
+                program.events[-3]["tid"] = PYTHON + 1
+                program.send(name, name)
+
+    assert {(each.op, each.function, each.count) for each in stepping(step).causes} == {
+        (f"PjitFunction({name})", "train.py(12): step", 2) for name in ("scale", "shift")
+    }
 
 
 def test_without_pythons_events_only_a_busy_gpu_shows_a_wait():

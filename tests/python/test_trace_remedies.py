@@ -66,6 +66,15 @@ def test_remedies_are_ranked_by_gain_and_name_what_breaks_a_capture():
     assert "capturable=True" in caveats
 
 
+def test_a_graph_counts_the_kernels_of_a_capturable_optimizer():
+    found = diagnose_as_pytorch(training(workers=True, counters=12))
+    graph, compiled = found.remedies[:2]
+    added_us = (12 + 8) * 1.2
+    assert (graph.kind, compiled.predicted_step_us) == ("graph", graph.predicted_step_us)
+    assert graph.predicted_step_us == pytest.approx(found.predicted_graph_step_us + added_us)
+    assert "capturable=True. Its extra kernels take about 24 us" in " ".join(graph.caveats)
+
+
 def test_what_has_been_done_is_not_proposed():
     done = training(workers=True, fused=True, reads=False)
     assert kinds(diagnose_as_pytorch(done)) == ["graph", "compile"]

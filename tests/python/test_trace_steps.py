@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from launchbench.analyse.trace.branches import longest_path
 from launchbench.analyse.trace.period import repeats
 from launchbench.errors import LaunchbenchError
+from launchbench.read.traces.model import WORK, Kind
 from made_up_traces import (
     KERNELS,
     Program,
@@ -153,6 +155,30 @@ def test_branches_run_side_by_side_where_the_gpu_has_room(blocks, nodes_us):
     found = diagnose(looping(step))
     assert found.predicted_graph_step_us == pytest.approx(nodes_us + 1)
     assert f"add up to {14 - nodes_us:.0f} us" in found.notes[0]
+
+
+def path_of(*branches):
+    """Each is a stream's work after a wait. `c` is a copy of 10, and others are kernels of 1."""
+    letters = "".join(branches)
+    work = np.zeros(len(letters), WORK)
+    work["stream"] = np.repeat(range(len(branches)), list(map(len, branches)))
+    work["name"] = list(map(ord, letters))
+    work["kind"] = np.where(work["name"] == ord("c"), Kind.COPY, Kind.KERNEL)
+    return longest_path(work, np.where(work["kind"] == Kind.COPY, 10.0, 1.0), work["stream"], 0)
+
+
+@pytest.mark.parametrize(
+    ("branches", "time"),
+    [
+        (("f", "ab", "ab", "ab"), 1 + 2),
+        (("ab", "ab", "ab"), 2),
+        (("ab", "ab", "ab", "j"), 2 + 1),
+        (("ca", "ca", "ca"), 3 * 10 + 1),
+        (("cac", "cac", "cac"), 3 * 10 + 1 + 10),
+    ],
+)
+def test_like_streams_are_branches_whose_copies_take_turns_by_direction(branches, time):
+    assert path_of(*branches) == time
 
 
 @pytest.mark.parametrize(("ns", "verdict"), [(1200, "launch_bound"), (90_000, "gpu_bound")])

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from launchbench.analyse.remedies import snippets
-from launchbench.analyse.remedies.obstacles import obstacles_to_a_graph
+from launchbench.analyse.remedies.obstacles import CAPTURABLE, obstacles_to_a_graph
 from launchbench.analyse.trace.causes import Cause, total_us
 from launchbench.analyse.trace.framework import Framework
 from launchbench.analyse.trace.launches import LOADER
+from launchbench.analyse.trace.operators import Operators
 from launchbench.analyse.trace.sequence import OPTIMIZER_STEP
 from launchbench.analyse.trace.typical_step import TypicalStep
 
@@ -44,10 +45,8 @@ class Symptoms:
     causes: list[Cause]
     time_us: float
     """The step's with its stalls, and with no profiler if that is known."""
-    operators: set[str] = field(default_factory=set)
-    """The names of all in the trace."""
-    operators_in_a_step: float = 0
-    """How many outermost ones."""
+    operators: Operators
+    short_kernel_us: float
 
     def remedy(
         self, kind: RemedyKind, title: str, step_us: float, code: str, caveats: list[str]
@@ -78,10 +77,11 @@ def _graphs(case: Symptoms) -> Iterator[Remedy]:
     step, framework = case.step, case.framework
     if step.is_a_graph or framework == "jax" or not step.graph_us:
         return
-    obstacles = obstacles_to_a_graph(step, case.causes, framework)
+    added_us = _capturable_optimizer_us(case)
+    obstacles = obstacles_to_a_graph(step, case.causes, framework, added_us)
 
     def remedy(kind: RemedyKind, title: str, code: str, caveats: list[str]) -> Remedy:
-        return case.remedy(kind, title, step.paced_graph_us, code, caveats)
+        return case.remedy(kind, title, step.paced_graph_us + added_us, code, caveats)
 
     if framework == "pytorch":
         title = "Capture the step with torch.cuda.graph"
@@ -105,21 +105,37 @@ def _graphs(case: Symptoms) -> Iterator[Remedy]:
         yield remedy("graph", "Capture the step with begin_capture", snippets.CUPY_GRAPH, obstacles)
 
 
+def _capturable_optimizer_us(case: Symptoms) -> float:
+    """What it reads and works out on the host moves into short kernels.
+
+    Those are one for each value, and about one more for each launch that it makes already.
+    """
+    own = [each for each in case.causes if each.kind == "launches" and each.part in CAPTURABLE]
+    if not (own and case.operators.optimizer_reads):
+        return 0
+    return case.short_kernel_us * (case.operators.optimizer_reads + sum(e.count for e in own))
+
+
 def _wider_jit(case: Symptoms) -> Iterator[Remedy]:
-    calls, step = case.operators_in_a_step, case.step
-    if case.framework != "jax" or step.is_a_graph or 0 < calls < 2 or not step.graph_us:
+    calls, step = case.operators, case.step
+    if case.framework != "jax" or step.is_a_graph or 0 < calls.count < 2 or not step.graph_us:
         return
-    # One call's dispatch stays. Nsight Systems does not show how many there are.
-    one_call_us = case.unprofiled(total_us(case.causes, "launches")) / calls if calls else 0
-    waits = step.waits_at_end or step.capture_breakers
-    step_us = step.graph_us + one_call_us if waits else max(step.graph_us, one_call_us)
+    # The profiler slows Python most, so the calls and waits shrink only if they alone are too long.
+    waits_us = total_us(case.causes, "wait")
+    pace = min((case.time_us - step.stall_us) / max(calls.idle_us + waits_us, 1e-3), 1)
+    # The one call that is left has all the arguments and launches of today's longest.
+    one_call_us = pace * calls.longest_idle_us
+    step_us = max(step.graph_us, one_call_us)
+    if step.waits_at_end or step.capture_breakers:
+        # JAX's waits pass through other threads, and so take far longer than the driver's.
+        step_us = step.graph_us + one_call_us + max(pace * waits_us - step.kept_waits_us, 0)
     caveats = ["The step must not read values back or branch on them.", _ROUNDS_DIFFERENTLY]
     title = "Put one jax.jit around the whole step"
     yield case.remedy("wider_jit", title, step_us + step.stall_us, snippets.WIDER_JIT, caveats)
 
 
 def _fused_optimizer(case: Symptoms) -> Iterator[Remedy]:
-    if any(name.startswith("aten::_fused_") for name in case.operators):
+    if any(name.startswith("aten::_fused_") for name in case.operators.names):
         return
     for optimizer in _FUSABLE:
         part = f"{OPTIMIZER_STEP}{optimizer}.step"

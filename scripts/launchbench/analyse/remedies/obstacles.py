@@ -9,10 +9,14 @@ from launchbench.analyse.trace.sequence import OPTIMIZER_STEP
 from launchbench.analyse.trace.typical_step import TypicalStep
 
 _MOST_NAMED = 3
-_CAPTURABLE = "Adadelta", "Adam", "Adamax", "AdamW", "ASGD", "NAdam", "RAdam", "RMSprop", "Rprop"
+_OPTIMIZERS = "Adadelta", "Adam", "Adamax", "AdamW", "ASGD", "NAdam", "RAdam", "RMSprop", "Rprop"
+CAPTURABLE = {f"{OPTIMIZER_STEP}{name}.step" for name in _OPTIMIZERS}
 
 
-def obstacles_to_a_graph(step: TypicalStep, causes: list[Cause], framework: Framework) -> list[str]:
+def obstacles_to_a_graph(
+    step: TypicalStep, causes: list[Cause], framework: Framework, capturable_us: float
+) -> list[str]:
+    """`capturable_us` is what an optimizer adds to the step once it can be captured."""
     obstacles = []
     waits: Counter[str] = Counter()
     for cause in causes:
@@ -36,7 +40,7 @@ def obstacles_to_a_graph(step: TypicalStep, causes: list[Cause], framework: Fram
         )
     if step.other_gpus_us:
         obstacles.append("These lines capture one GPU's work. Give each GPU a graph of its own.")
-    obstacles += _of_optimizers(causes)
+    obstacles += _of_optimizers(causes, capturable_us)
     if framework == "cuda":
         obstacles.append("The step must launch into a stream of its own, and not stream 0.")
     elif framework == "pytorch":
@@ -52,10 +56,10 @@ def obstacles_to_a_graph(step: TypicalStep, causes: list[Cause], framework: Fram
     return obstacles
 
 
-def _of_optimizers(causes: list[Cause]) -> Iterator[str]:
+def _of_optimizers(causes: list[Cause], added_us: float) -> Iterator[str]:
     parts = {cause.part for cause in causes if (cause.part or "").startswith(OPTIMIZER_STEP)}
-    capturable = {f"{OPTIMIZER_STEP}{name}.step" for name in _CAPTURABLE}
-    if parts & capturable:
-        yield "Make the optimizer with capturable=True."
-    if parts - capturable - {f"{OPTIMIZER_STEP}SGD.step"}:
+    if parts & CAPTURABLE:
+        cost = f" Its extra kernels take about {added_us:,.0f} us, which are counted here."
+        yield f"Make the optimizer with capturable=True.{cost if added_us else ''}"
+    if parts - CAPTURABLE - {f"{OPTIMIZER_STEP}SGD.step"}:
         yield "Step the optimizer outside the graph, unless its manual says that it is capturable."

@@ -106,7 +106,8 @@ class Blame:
         called = calls["start"][np.where(np.roll(is_awaited, 1), np.roll(rows, 1), rows)]
         rows, called = rows[~is_awaited], called[~is_awaited]
         is_wait = np.isin(rows, waits)
-        main_thread = int(calls["thread"][rows[0]])
+        # Not a copy's, which JAX sends from a thread of its own.
+        main_thread = int(calls["thread"][rows[self._launches.is_launch[rows].argmax()]])
         idle = window - self._not_the_hosts
         yield from self._of_pauses(pauses, idle, main_thread)
 

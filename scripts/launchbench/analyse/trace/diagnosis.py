@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from launchbench.analyse.remedies.choose import Remedy, Symptoms, remedies_for
 from launchbench.analyse.trace import notes as note
 from launchbench.analyse.trace.causes import Blame, Cause
 from launchbench.analyse.trace.framework import Framework, framework_of
 from launchbench.analyse.trace.hazards import Hazards, find_hazards
-from launchbench.analyse.trace.launches import Launches, Role, join
+from launchbench.analyse.trace.launches import Role, join
 from launchbench.analyse.trace.loops import LoopLevel, describe_loops
+from launchbench.analyse.trace.operators import operators_of
+from launchbench.analyse.trace.predict import short_kernel_us
 from launchbench.analyse.trace.range_usage import RangeUsage, range_usages
-from launchbench.analyse.trace.ranges import outermost, ranges_by_name
+from launchbench.analyse.trace.ranges import ranges_by_name
 from launchbench.analyse.trace.steps import Steps, find_steps_and_loops
 from launchbench.analyse.trace.typical_step import TypicalStep, describe_steps
 from launchbench.analyse.trace.usage import Ledger, Usage
@@ -24,7 +24,7 @@ from launchbench.analyse.trace.verdict import (
     verdict_on_trace,
 )
 from launchbench.read.calibration import Calibration
-from launchbench.read.traces.model import FrameKind, Kind, Trace
+from launchbench.read.traces.model import Kind, Trace
 
 __all__ = ["Diagnosis", "Examined", "GpuUsage", "RangeUsage", "Verdict", "examine"]
 
@@ -143,23 +143,21 @@ def examine(
     blame = Blame(ledger, ranges, steps, step)
     loops = describe_loops(ledger, nest, step, calibration)
     diagnosis = replace(diagnosis, loops=loops, notes=[*notes, *note.about_other_loops(loops)])
-    return Examined(_explained(diagnosis, launches, steps, step, blame), ledger, steps, blame)
+    return Examined(_explained(diagnosis, ledger, steps, step, blame), ledger, steps, blame)
 
 
 def _explained(
-    diagnosis: Diagnosis, launches: Launches, steps: Steps, step: TypicalStep, blame: Blame
+    diagnosis: Diagnosis, ledger: Ledger, steps: Steps, step: TypicalStep, blame: Blame
 ) -> Diagnosis:
-    trace, causes = launches.trace, blame.causes()
+    trace, causes = ledger.launches.trace, blame.causes()
     framework = framework_of(trace, int(trace.work["process"][steps.sent[0]]))
-    operators = trace.frames.compress(trace.frames["kind"] == FrameKind.OPERATOR)
-    first, last = np.searchsorted(outermost(operators)["start"], (steps.began, steps.ended))
     symptoms = Symptoms(
         framework,
         step,
         causes,
         pace_to_beat(step, diagnosis.unprofiled_step_us),
-        set(map(trace.name, np.unique(operators["name"]).tolist())),
-        float(np.median(last - first)),
+        operators_of(ledger, steps, step),
+        short_kernel_us(ledger.launches, steps.work(step.median.number)),
     )
     return replace(
         diagnosis,

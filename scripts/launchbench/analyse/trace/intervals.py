@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from launchbench.read.traces.model import Ints, Table
+from launchbench.read.traces.model import LATEST_NS, Ints, Table
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,12 @@ class Intervals:
         begun = np.searchsorted(self.starts, times, "right")
         still_to_come = np.where(begun > 0, np.maximum(self.ends[begun - 1] - times, 0), 0)
         return np.asarray(self._running_total[begun] - still_to_come)
+
+
+def outermost(ranges: Table) -> Table:
+    """Without those that start inside an earlier one."""
+    reach = np.maximum.accumulate(ranges["end"])
+    return ranges.compress(ranges["start"] >= np.r_[-LATEST_NS, reach][:-1])
 
 
 def expand(firsts: Ints, lasts: Ints) -> Ints:

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from launchbench.analyse.trace.by_thread import ByThread
-from launchbench.analyse.trace.intervals import Intervals
+from launchbench.analyse.trace.intervals import Intervals, outermost
 from launchbench.analyse.trace.unrun import is_captured, is_cut_short
 from launchbench.read.traces.matching import match
-from launchbench.read.traces.model import Ints, Kind, Mask, Table, Trace
+from launchbench.read.traces.model import FrameKind, Ints, Kind, Mask, Table, Trace
 from launchbench.read.traces.roles import Role, is_named, plain_name, role_of
 
 __all__ = ["Launches", "Role", "join", "plain_name", "role_of"]
@@ -66,6 +66,17 @@ class Launches:
         """When PyTorch's DataLoader was asked for a batch."""
         ranges = self.trace.ranges
         return Intervals.of(ranges.compress(is_named(self.trace, ranges, f"^{re.escape(LOADER)}")))
+
+    @cached_property
+    def operators(self) -> Table:
+        """The outermost ones, in order."""
+        frames = self.trace.frames
+        return outermost(frames.compress(frames["kind"] == FrameKind.OPERATOR))
+
+    @cached_property
+    def operators_begun(self) -> Ints:
+        """For each row of `calls`: how many of `operators` began before it."""
+        return np.searchsorted(self.operators["start"], self.calls["start"], "right")
 
     def run_times(self, rows: Ints) -> Ints:
         return np.asarray(self.work["end"][rows] - self.work["start"][rows])

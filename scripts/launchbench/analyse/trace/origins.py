@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from launchbench.analyse.trace.intervals import Intervals, groups
+from launchbench.analyse.trace.intervals import Intervals, groups, outermost
 from launchbench.analyse.trace.launches import LOADER, Launches
 from launchbench.analyse.trace.own_code import own_functions
-from launchbench.analyse.trace.ranges import RangesByName, outermost
+from launchbench.analyse.trace.ranges import RangesByName
 from launchbench.analyse.trace.sender import Steps
 from launchbench.analyse.trace.sequence import OPTIMIZER_STEP
 from launchbench.analyse.trace.stacks import NOTHING, Track
@@ -70,6 +70,8 @@ class Origins:
 
     def numbers_at(self, times: Ints, thread: int, main_thread: int) -> Ints:
         """A row for each time. A backward pass has a thread of its own, with no Python frames."""
+        if self._trace.source == "jax" and thread not in self._operators["thread"]:
+            thread = main_thread  # It copies the arguments of that thread's call.
         wrapper, op, module, function, part = (track.at(times) for track in self._tracks_of(thread))
         op = np.where(op == NOTHING, wrapper, op)
         function = np.where(

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from launchbench.analyse.trace.intervals import groups
-from launchbench.analyse.trace.ranges import outermost
+from launchbench.analyse.trace.intervals import groups, outermost
 from launchbench.read.traces.model import FrameKind, Table, Trace
 
 _FRAME = re.compile(r"(?P<file>.+)\(\d+\): .+")

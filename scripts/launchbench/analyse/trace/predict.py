@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from launchbench.analyse.trace.branches import longest_path
 from launchbench.analyse.trace.intervals import Intervals
 from launchbench.analyse.trace.launches import Launches, Role
 from launchbench.analyse.trace.step_calls import StepCalls
 from launchbench.read.calibration import Calibration
-from launchbench.read.traces.model import Ints, Kind, Table
+from launchbench.read.traces.model import Ints, Kind
 
 # Caches and clocks differ between a graph and the traced run.
 _KERNEL_DRIFT = 0.15
@@ -18,6 +19,7 @@ _WELL_AHEAD_NS = 50_000
 # A graph's launch is among a framework's cheapest calls, which add 3.5 to 6 us to the driver's.
 _LONGEST_GRAPH_DISPATCH_NS = 5_000
 _PROFILER_SLOWDOWN = 2
+_SHORT_PERCENTILE = 25
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def predict(
         times = as_nodes(node_ns)
         filled = float((times * np.minimum(work["blocks"] / multiprocessors, 1)).sum())
         waits_before = np.searchsorted(stream_waits, call_of)
-        longest = _longest_path(work, times, waits_before, calibration.launch_ns)
+        longest = longest_path(work, times, waits_before, calibration.launch_ns)
         return min(max(longest, filled), as_traced(node_ns))
 
     between_ns = calibration.launch_ns
@@ -91,29 +93,6 @@ def predict(
     )
 
 
-def _longest_path(
-    work: Table, times: NDArray[np.float64], waits_before: Ints, crossing_ns: float
-) -> float:
-    """A trace does not say which streams an event links, so they are taken to fork and join.
-
-    The first stream is the main one. After a wait, its work follows every stream's, and a side
-    stream's work follows the main one's. An edge from one stream to another takes `crossing_ns`.
-    """
-    streams = work["stream"]
-    main = int(streams[0])
-    if (streams == main).all():
-        return float(times.sum())
-    reached, sides_done, forked_at, waits_seen = {main: 0.0}, 0.0, 0.0, 0
-    for stream, time, waits in zip(
-        streams.tolist(), times.tolist(), waits_before.tolist(), strict=True
-    ):
-        if waits > waits_seen:
-            if stream == main:
-                reached[main] = max(reached[main], sides_done)
-            forked_at, waits_seen = reached[main] + crossing_ns, waits
-        if stream == main:
-            reached[main] += time
-        else:
-            reached[stream] = max(reached.get(stream, 0), forked_at) + time
-            sides_done = max(sides_done, reached[stream] + crossing_ns)
-    return max(reached.values())
+def short_kernel_us(launches: Launches, rows: Ints) -> float:
+    """What a kernel with next to no work takes in this program."""
+    return float(np.percentile(launches.run_times(rows), _SHORT_PERCENTILE)) / 1e3

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from launchbench.analyse.trace.intervals import expand, groups
+from launchbench.analyse.trace.intervals import outermost as outermost  # noqa: PLC0414
 from launchbench.analyse.trace.launches import Launches
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces.keys import largest_before, numbered
-from launchbench.read.traces.model import LATEST_NS, Ints, NameTable, Table, Trace
+from launchbench.read.traces.model import Ints, NameTable, Table, Trace
 
 PROFILER_STEP = "ProfilerStep#N"
 _COUNTERS = re.compile(r", (op_id|seq) = \d+")
@@ -89,12 +90,6 @@ def listed_name(ranges: RangesByName, typed: str) -> str:
     commonest = sorted(ranges, key=lambda other: -len(ranges.rows[other]))[:5]
     others = ", ".join(f"'{other:.60}'" for other in commonest) or "none"
     raise LaunchbenchError(f"no range is called '{typed}'; the trace has {others}")
-
-
-def outermost(ranges: Table) -> Table:
-    """Without those that start inside an earlier one."""
-    reach = np.maximum.accumulate(ranges["end"])
-    return ranges.compress(ranges["start"] >= np.r_[-LATEST_NS, reach][:-1])
 
 
 class SenderIndex:

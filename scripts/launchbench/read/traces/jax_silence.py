@@ -10,6 +10,7 @@ from launchbench.read.traces.model import CALL, LATEST_NS, Ints, Mask, Table
 
 # The GPU tells of its end through a callback on another thread, which then wakes this one.
 _SOONEST_WAKE_NS, _LATEST_WAKE_NS = 15_000, 200_000
+_USUAL_SHARE = 0.25
 
 
 def silent_waits(
@@ -39,10 +40,19 @@ def silent_waits(
     is_due = edges.last_end(is_wait, silences) < last_call
     found = np.flatnonzero(is_due & wakes_in_time & (is_held | is_direct))
     found = found[np.unique(last_call[found], return_index=True)[1]]
+    found = found[is_held[found] | _is_regular(edges.ends_before(is_jitted, silences[found]))]
     waits = np.zeros(len(found), CALL)
     waits["start"], waits["end"] = starts[found], ends[found]
     waits["thread"] = edges.threads[silences[found]]
     return waits
+
+
+def _is_regular(places: Ints) -> Mask:
+    """A wait in the code recurs after the same number of calls. A host's hiccups do not."""
+    periods, counts = np.unique(np.diff(places, prepend=0), return_counts=True)
+    usual = periods[counts >= _USUAL_SHARE * len(places)]
+    neighbours = places[:, np.newaxis] + np.r_[usual, -usual]
+    return np.asarray(np.isin(neighbours, np.r_[0, places]).any(axis=1))
 
 
 class _Edges:
@@ -69,6 +79,9 @@ class _Edges:
 
     def last_end(self, is_wanted: Mask, silences: Ints) -> Ints:
         return self._last(self._of(is_wanted) & (self._is_end == 1), silences)
+
+    def ends_before(self, is_wanted: Mask, silences: Ints) -> Ints:
+        return np.cumsum(self._of(is_wanted) & (self._is_end == 1))[silences]
 
     def _last(self, is_edge: Mask, silences: Ints) -> Ints:
         return RowsByKey(self._keys, np.flatnonzero(is_edge)).before(silences + 1)
