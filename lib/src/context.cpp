@@ -1,6 +1,7 @@
 #include "klaunch/context.hpp"
 
 #include "klaunch/detail/driver.hpp"
+#include "stream_scope.hpp"
 
 namespace klaunch {
 
@@ -65,12 +66,10 @@ CUdevice context::device_handle() const {
   return device;
 }
 
-context_scope::context_scope(const context& wanted) {
-  const auto& cuda = detail::driver();
-  detail::require_usable(wanted);
-  CUcontext current = nullptr;
-  cuda.ctx_get_current(&current);
-  if (current == wanted.handle()) return;
+context_scope::context_scope(const context& wanted) : context_scope(detail::driver(), wanted) {}
+
+void context_scope::replace(CUcontext current, const context& wanted) {
+  const auto& cuda = detail::loaded_driver();
   if (current == nullptr && wanted.is_runtime_default_) {
     cuda.ctx_set_current(wanted.handle());
     return;
@@ -79,9 +78,9 @@ context_scope::context_scope(const context& wanted) {
   pushed_ = true;
 }
 
-context_scope::~context_scope() {
+void context_scope::pop() noexcept {
   CUcontext popped = nullptr;
-  if (pushed_) detail::loaded_driver().ctx_pop_current.clean_up(&popped);
+  detail::loaded_driver().ctx_pop_current.clean_up(&popped);
 }
 
 }  // namespace klaunch

@@ -10,6 +10,7 @@ inline bool is_legacy(CUstream stream) { return stream == nullptr || stream == C
 /// stream must come after them.
 class held_calls {
  public:
+  static bool is_any_step_open() noexcept { return innermost_ != nullptr; }
   static void send_all_for(CUstream stream, const held_calls* except = nullptr);
 
   held_calls(const held_calls&) = delete;
@@ -28,6 +29,9 @@ class held_calls {
 
  private:
   virtual void send_held() = 0;
+
+  /// A step may hold a step of another replay.
+  static inline thread_local held_calls* innermost_ = nullptr;
 
   CUstream stream_ = nullptr;
   held_calls* outer_ = nullptr;

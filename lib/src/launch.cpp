@@ -40,10 +40,12 @@ unsigned max_cooperative_blocks(const stream_ref& stream, const launch_config& c
 namespace detail {
 namespace {
 
-template <class Entry, class... Tail>
-void submit(const Entry& entry, const stream_ref& stream, const launch_config& config,
+template <auto Entry, class... Tail>
+void submit(const stream_ref& stream, const launch_config& config,
             const kernel::untyped_handle& kernel, Tail... tail) {
-  const stream_scope scope(kernel.home(), stream);
+  const driver_table& cuda = driver();
+  const stream_scope scope(cuda, kernel.home(), stream);
+  const auto& entry = cuda.*Entry;
   const CUresult status =
       entry.status(kernel.function(), config.grid.x, config.grid.y, config.grid.z, config.block.x,
                    config.block.y, config.block.z, config.shared_bytes, stream.handle(), tail...);
@@ -53,8 +55,9 @@ void submit(const Entry& entry, const stream_ref& stream, const launch_config& c
 void submit_with_attributes(const stream_ref& stream, const launch_config& config,
                             const kernel::untyped_handle& kernel, void** arguments,
                             bool cooperative) {
-  const stream_scope scope(kernel.home(), stream);
-  const auto& entry = loaded_driver().launch_kernel_ex;
+  const driver_table& cuda = driver();
+  const stream_scope scope(cuda, kernel.home(), stream);
+  const auto& entry = cuda.launch_kernel_ex;
   if (config.dependent) kernel.require_dependent_launch();
   if (!entry) require(features::clusters, kernel.home());
 
@@ -91,7 +94,7 @@ void launch(const stream_ref& stream, const launch_config& config,
   if (has_attributes(config)) {
     submit_with_attributes(stream, config, kernel, arguments, false);
   } else {
-    submit(driver().launch_kernel, stream, config, kernel, arguments, nullptr);
+    submit<&driver_table::launch_kernel>(stream, config, kernel, arguments, nullptr);
   }
 }
 
@@ -100,7 +103,7 @@ void launch_cooperative(const stream_ref& stream, const launch_config& config,
   if (has_attributes(config)) {
     submit_with_attributes(stream, config, kernel, arguments, true);
   } else {
-    submit(driver().launch_cooperative_kernel, stream, config, kernel, arguments);
+    submit<&driver_table::launch_cooperative_kernel>(stream, config, kernel, arguments);
   }
 }
 

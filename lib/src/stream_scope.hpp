@@ -1,23 +1,47 @@
+// All in line: around a launch, the calls between these few checks cost as much as a driver query.
 #pragma once
 
 #include "held_calls.hpp"
 #include "klaunch/context.hpp"
+#include "klaunch/detail/driver.hpp"
 #include "klaunch/stream.hpp"
 
-namespace klaunch::detail {
+namespace klaunch {
+
+// One cuCtxGetId(nullptr) could replace both queries. It is no quicker, and on a thread with no
+// context it is an error that compute-sanitizer reports.
+[[gnu::always_inline]] inline context_scope::context_scope(const detail::driver_table& cuda,
+                                                           const context& wanted) {
+  unsigned long long id = 0;
+  const bool is_in_doubt =
+      wanted.handle() == nullptr ||
+      (wanted.id_ && cuda.ctx_get_id &&
+       (cuda.ctx_get_id.status(wanted.handle(), &id) != CUDA_SUCCESS || id != *wanted.id_));
+  if (is_in_doubt) detail::require_usable(wanted);
+  CUcontext current = nullptr;
+  cuda.ctx_get_current(&current);
+  if (current != wanted.handle()) replace(current, wanted);
+}
+
+namespace detail {
 
 /// What every use of a stream starts with: `home` is current, neither it nor the stream was lost
 /// in a reset, and the calls that a step has recorded for the stream are ahead in it.
 class stream_scope {
  public:
-  stream_scope(const context& home, const stream_ref& stream) : current_(home) {
+  stream_scope(const context& home, const stream_ref& stream)
+      : stream_scope(driver(), home, stream) {}
+  [[gnu::always_inline]] stream_scope(const driver_table& cuda, const context& home,
+                                      const stream_ref& stream)
+      : current_(cuda, home) {
     if (const context* its = stream.known_home(); its != nullptr && !its->is_same_as(home))
       require_usable(*its);
-    held_calls::send_all_for(stream.handle());
+    if (held_calls::is_any_step_open()) held_calls::send_all_for(stream.handle());
   }
 
  private:
   context_scope current_;
 };
 
-}  // namespace klaunch::detail
+}  // namespace detail
+}  // namespace klaunch

@@ -12,6 +12,9 @@ class context;
 
 namespace detail {
 
+struct driver_table;
+class stream_scope;
+
 /// `home` as it is now, for whatever is made in it. cudaDeviceReset destroys all that, though the
 /// context then comes back under the same handle.
 context until_reset(const context& home);
@@ -62,8 +65,8 @@ class context {
   std::optional<unsigned long long> id_;
 };
 
-/// Makes a context current for a scope. If it is current already, that costs one query, and one
-/// more that throws if the context's objects were lost in a reset.
+/// Makes a context current for a scope, and throws if its objects were lost in a reset. If it is
+/// current already, it is only queried.
 ///
 /// A thread with no context is left on device 0's primary context when that is the one asked for,
 /// as its first runtime call would leave it. So a program that never chooses a device does not pay
@@ -71,11 +74,20 @@ class context {
 class context_scope {
  public:
   explicit context_scope(const context& wanted);
-  ~context_scope();
+  ~context_scope() {
+    if (pushed_) pop();
+  }
   context_scope(const context_scope&) = delete;
   context_scope& operator=(const context_scope&) = delete;
 
  private:
+  friend class detail::stream_scope;
+
+  /// Defined in the library's stream_scope.hpp, where a launch takes it in line.
+  inline context_scope(const detail::driver_table& cuda, const context& wanted);
+  void replace(CUcontext current, const context& wanted);
+  static void pop() noexcept;
+
   bool pushed_ = false;
 };
 
