@@ -64,9 +64,12 @@ class Outcome:
 
 def main() -> None:
     outcomes = {
-        name: Outcome(expected, **json.loads(Path(sys.argv[1], f"{name}.json").read_text()))
+        name: Outcome(expected, **json.loads(file.read_text()))
         for name, expected in json.loads(EXPECTED.read_text()).items()
+        if (file := Path(sys.argv[1], f"{name}.json")).exists()
     }
+    if not outcomes:
+        sys.exit(f"{sys.argv[1]} holds no program's record")
     print("| program | step | verdict | first remedy | eager | measured | predicted | error |")
     for name, outcome in outcomes.items():
         print(f"| {name} | {' | '.join(outcome.cells())} |")

@@ -1,4 +1,4 @@
-"""Predictions from real H100 traces, against the graph times that were measured with them."""
+"""Predictions from real traces, against the times that were measured with them."""
 
 import json
 import re
@@ -6,22 +6,25 @@ import shutil
 import sys
 from pathlib import Path
 from statistics import median
+from textwrap import indent
 
 import pytest
 
+from launchbench.analyse.remedies import snippets
 from launchbench.analyse.trace.diagnosis import examine
 from launchbench.read.calibration import REFERENCE, read_calibration
 from launchbench.read.traces import read_trace
 from support import ROOT, execute, launchbench
 
-ARCHIVE = ROOT / "tests" / "data" / "workloads.tar.xz"
+ARCHIVES = [ROOT / "tests" / "data" / f"{name}.tar.xz" for name in ("workloads", "programs")]
 RECORDED = ROOT / "results" / "h100" / "profile"
 
 
 @pytest.fixture(scope="module")
 def workloads(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workloads")
-    shutil.unpack_archive(ARCHIVE, folder)
+    for archive in ARCHIVES:
+        shutil.unpack_archive(archive, folder)
     return folder
 
 
@@ -40,14 +43,20 @@ def test_our_workloads_are_predicted_as_the_docs_say(workloads):
 
 def test_the_walk_through_shows_what_its_commands_print(workloads):
     page = (ROOT / "docs" / "walkthrough.md").read_text()
-    commands = re.findall(r"^launchbench trace runs/recorded/(\S+) (.*)", page, re.MULTILINE)
-    printed = "".join(
-        launchbench("trace", workloads / file, *options.split(), "--no-plot").stdout
-        for file, options in commands
-    )
+    commands = re.findall(r"^launchbench (trace (?:.*\\\n)?.*)", page, re.MULTILINE)
+    Path("runs").mkdir()
+    Path("runs/recorded").symlink_to(workloads)
+    Path("results").symlink_to(ROOT / "results")
+    printed = [launchbench(*e.replace("\\", "").split(), "--no-plot").stdout for e in commands]
+    printed += [file.read_text() for file in Path("results/h200/train").iterdir()]
     shown = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
-    assert (len(commands), len(shown)) == (2, 3)
-    assert [block for block in shown if block not in printed] == []
+    assert (len(commands), len(shown)) == (4, 6)
+    assert [block for block in shown if block not in "".join(printed)] == []
+    assert "Loop: 218 x 1 graph (the step)." in printed[1]
+
+
+def test_the_walk_throughs_program_has_the_printed_lines():
+    assert indent(snippets.TORCH_GRAPH, "    ") in (ROOT / "examples" / "train.py").read_text()
 
 
 def test_a_traced_step_is_carried_over_to_advise(workloads):
@@ -77,5 +86,5 @@ def test_other_workloads_are_predicted_within_a_fifth(test_data):
 def test_the_traces_hold_no_environment_host_name_or_path(workloads):
     private = re.compile(rb"PATH=|host_?name|SYSTEM_ENV|_CAPTURE|/(tmp|opt|usr|home|root)/", re.I)
     files = list(filter(Path.is_file, workloads.rglob("*")))
-    assert len(files) == 11
+    assert len(files) == 17
     assert [file.name for file in files if private.search(file.read_bytes())] == []

@@ -75,6 +75,12 @@ def test_a_graph_counts_the_kernels_of_a_capturable_optimizer():
     assert "capturable=True. Its extra kernels take about 24 us" in " ".join(graph.caveats)
 
 
+def test_an_optimizer_is_mentioned_where_the_trace_cannot_show_one():
+    unseen, absent = diagnose(launching("at::fill")), diagnose_as_pytorch(training(workers=True))
+    hints = ("if there is one" in " ".join(each.remedies[0].caveats) for each in (unseen, absent))
+    assert list(hints) == [True, False]
+
+
 def test_what_has_been_done_is_not_proposed():
     done = training(workers=True, fused=True, reads=False)
     assert kinds(diagnose_as_pytorch(done)) == ["graph", "compile"]

@@ -3,6 +3,7 @@
 from launchbench.analyse.remedies.choose import Remedy
 from launchbench.analyse.trace.causes import KINDS, Cause, CauseKind, total_us
 from launchbench.analyse.trace.diagnosis import Diagnosis
+from launchbench.analyse.trace.loops import LoopLevel
 from launchbench.show.text import counted, format_brief, shortened
 
 KIND_WORDS: dict[CauseKind, str] = {
@@ -25,10 +26,15 @@ def describe_loops(diagnosis: Diagnosis) -> str:
     depth = loops[place].depth
     chain = list({e.depth: e for e in loops[: place + 1] if e.depth <= depth}.values())
     chain += [each for each in loops[place + 1 :][:1] if each.depth > depth and each.kernels > 1]
-    words = (
-        f"{each.count:,} x {counted(each.kernels, 'kernel')}{' (the step)' * each.is_step}"
-        for each in chain
-    )
+    # A graph that was traced whole shows no kernels.
+    graphs = diagnosis.step.graph_launches if diagnosis.step else 0
+
+    def work_of(loop: LoopLevel) -> str:
+        if loop.is_step and graphs and not loop.kernels:
+            return counted(graphs, "graph")
+        return counted(loop.kernels, "kernel")
+
+    words = (f"{each.count:,} x {work_of(each)}{' (the step)' * each.is_step}" for each in chain)
     return f"{'Loops, outermost first' if len(chain) > 1 else 'Loop'}: {', '.join(words)}."
 
 

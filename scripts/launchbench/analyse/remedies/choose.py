@@ -84,6 +84,8 @@ def _graphs(case: Symptoms) -> Iterator[Remedy]:
         return case.remedy(kind, title, step.paced_graph_us + added_us, code, caveats)
 
     if framework == "pytorch":
+        if not case.operators.names:
+            obstacles.append("An optimizer such as Adam, if there is one, needs capturable=True.")
         title = "Capture the step with torch.cuda.graph"
         yield remedy("graph", title, snippets.TORCH_GRAPH, obstacles)
         if step.graph_launches:
