@@ -4,6 +4,24 @@
 #include "stream_scope.hpp"
 
 namespace klaunch {
+namespace {
+
+/// For a cuCtxGetId that did not give the expected id.
+bool means_gone(CUresult status) noexcept {
+  if (status == CUDA_SUCCESS || status == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+      status == CUDA_ERROR_INVALID_CONTEXT)
+    return true;
+  detail::check_cleanup(status, detail::loaded_driver().ctx_get_id.name);
+  return false;
+}
+
+[[noreturn]] void fail_as_gone() {
+  fail(CUDA_ERROR_CONTEXT_IS_DESTROYED, "klaunch",
+       "this object was lost when cudaDeviceReset or another call destroyed its context; make it "
+       "again");
+}
+
+}  // namespace
 
 context context::primary(CUdevice device) {
   CUcontext handle = nullptr;
@@ -34,23 +52,18 @@ context detail::until_reset(const context& home) {
 
 bool detail::is_gone(const context& home) noexcept {
   if (!home.id_ || !loaded_driver().ctx_get_id) return false;
-  const auto& get_id = loaded_driver().ctx_get_id;
   unsigned long long id = 0;
-  const CUresult status = get_id.status(home.handle(), &id);
-  if (status == CUDA_SUCCESS) return id != *home.id_;
-  if (status == CUDA_ERROR_CONTEXT_IS_DESTROYED || status == CUDA_ERROR_INVALID_CONTEXT)
-    return true;
-  check_cleanup(status, get_id.name);
-  return false;
+  const CUresult status = loaded_driver().ctx_get_id.status(home.handle(), &id);
+  return (status != CUDA_SUCCESS || id != *home.id_) && means_gone(status);
 }
 
 void detail::require_usable(const context& home) {
   if (home.handle() == nullptr) fail_as_moved_from();
-  if (is_gone(home)) {
-    fail(CUDA_ERROR_CONTEXT_IS_DESTROYED, "klaunch",
-         "this object was lost when cudaDeviceReset or another call destroyed its context; make "
-         "it again");
-  }
+  if (is_gone(home)) fail_as_gone();
+}
+
+void detail::fail_if_gone(CUresult status) {
+  if (means_gone(status)) fail_as_gone();
 }
 
 void detail::fail_as_moved_from() {

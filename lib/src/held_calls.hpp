@@ -30,8 +30,9 @@ class held_calls {
  private:
   virtual void send_held() = 0;
 
-  /// A step may hold a step of another replay.
-  static inline thread_local held_calls* innermost_ = nullptr;
+  /// A step may hold a step of another replay. Hidden, since each shared library may have its own
+  /// release of klaunch.
+  [[gnu::visibility("hidden")]] static inline thread_local held_calls* innermost_ = nullptr;
 
   CUstream stream_ = nullptr;
   held_calls* outer_ = nullptr;

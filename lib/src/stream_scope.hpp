@@ -7,17 +7,23 @@
 #include "klaunch/stream.hpp"
 
 namespace klaunch {
+namespace detail {
+
+/// `status` is that of a cuCtxGetId that did not give the expected id.
+void fail_if_gone(CUresult status);
+
+}  // namespace detail
 
 // One cuCtxGetId(nullptr) could replace both queries. It is no quicker, and on a thread with no
 // context it is an error that compute-sanitizer reports.
 [[gnu::always_inline]] inline context_scope::context_scope(const detail::driver_table& cuda,
                                                            const context& wanted) {
-  unsigned long long id = 0;
-  const bool is_in_doubt =
-      wanted.handle() == nullptr ||
-      (wanted.id_ && cuda.ctx_get_id &&
-       (cuda.ctx_get_id.status(wanted.handle(), &id) != CUDA_SUCCESS || id != *wanted.id_));
-  if (is_in_doubt) detail::require_usable(wanted);
+  if (wanted.handle() == nullptr) detail::fail_as_moved_from();
+  if (wanted.id_ && cuda.ctx_get_id) {
+    unsigned long long id = 0;
+    const CUresult status = cuda.ctx_get_id.status(wanted.handle(), &id);
+    if (status != CUDA_SUCCESS || id != *wanted.id_) detail::fail_if_gone(status);
+  }
   CUcontext current = nullptr;
   cuda.ctx_get_current(&current);
   if (current != wanted.handle()) replace(current, wanted);
