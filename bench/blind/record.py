@@ -90,13 +90,14 @@ def main() -> None:
     if not (folder / SUITES).exists():
         subprocess.run([*LAUNCHBENCH, "profile", "-o", folder / SUITES], check=True)
     for name in sys.argv[2:] or expected:
+        # Written first, so that a program counts against the score however it fails.
+        file = folder / f"{name}.json"
+        file.write_text("null\n")
         try:
-            result = record(name, expected[name], folder / name)
+            file.write_text(json.dumps(record(name, expected[name], folder / name), indent=1))
         except subprocess.SubprocessError as error:
             print(f"{name}: {error}\n{getattr(error, 'stderr', '')}", file=sys.stderr, flush=True)
             failed = True
-        else:
-            (folder / f"{name}.json").write_text(json.dumps(result, indent=1) + "\n")
     sys.exit(failed)
 
 

@@ -1,6 +1,7 @@
 """score.py DIR: judges the steps, verdicts and predictions that `record.py DIR` wrote."""
 
 import json
+import math
 import statistics
 import sys
 from dataclasses import dataclass
@@ -52,6 +53,7 @@ class Outcome:
 
     def cells(self) -> list[str]:
         way, predicted_us = self.prediction()
+        drift = abs(self.times[way]["checksum"] / self.times["eager"]["checksum"] - 1)
         verdict, right = self.found["verdict"], self.right_verdict()
         return [
             "right" if self.has_right_step() else "**wrong**",
@@ -59,25 +61,33 @@ class Outcome:
             f"`{way}`" if self.found["remedies"] else "none",
             *(f"{us:,.1f}" for us in (self.step_us("eager"), self.step_us(way), predicted_us)),
             f"{self.error():+.1%}",
+            f"differs by {drift:.0e}" if drift else "same",
         ]
 
 
 def main() -> None:
-    outcomes = {
-        name: Outcome(expected, **json.loads(file.read_text()))
+    records = {
+        name: (expected, json.loads(file.read_text()))
         for name, expected in json.loads(EXPECTED.read_text()).items()
         if (file := Path(sys.argv[1], f"{name}.json")).exists()
     }
-    if not outcomes:
+    if not records:
         sys.exit(f"{sys.argv[1]} holds no program's record")
-    print("| program | step | verdict | first remedy | eager | measured | predicted | error |")
-    for name, outcome in outcomes.items():
+    print("| program | step | verdict | remedy | eager | measured | predicted | error | output |")
+    print("| --- | --- | --- | --- | ---: | ---: | ---: | ---: | --- |")
+    steps, verdicts, errors = 0, 0, []
+    for name, (expected, record) in records.items():
+        if record is None:
+            print(f"| {name} | **failed** |")
+            errors.append(math.inf)
+            continue
+        outcome = Outcome(expected, **record)
         print(f"| {name} | {' | '.join(outcome.cells())} |")
-    steps = sum(each.has_right_step() for each in outcomes.values())
-    verdicts = sum(each.found["verdict"] == each.right_verdict() for each in outcomes.values())
-    errors = [abs(each.error()) for each in outcomes.values()]
-    print(f"Times in us. Of {len(outcomes)}: {steps} right steps, {verdicts} right verdicts.")
-    print(f"Median error: {statistics.median(errors):.1%}. Worst: {max(errors):.1%}.")
+        steps += outcome.has_right_step()
+        verdicts += outcome.found["verdict"] == outcome.right_verdict()
+        errors.append(abs(outcome.error()))
+    print(f"\nOf {len(records)}, {steps} get the right step and {verdicts} the right verdict.")
+    print(f"The median error is {statistics.median(errors):.1%}, and the worst {max(errors):.1%}.")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,11 @@ from support import ROOT, execute, launchbench
 
 ARCHIVES = [ROOT / "tests" / "data" / f"{name}.tar.xz" for name in ("workloads", "programs")]
 RECORDED = ROOT / "results" / "h100" / "profile"
+SCORE_BLIND = sys.executable, ROOT / "bench" / "blind" / "score.py"
+
+
+def results_page():
+    return (ROOT / "docs" / "results.md").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +42,7 @@ def test_our_workloads_are_predicted_as_the_docs_say(workloads):
     table = execute([sys.executable, ROOT / "bench" / "predictions" / "score.py", workloads]).stdout
     errors = [abs(float(error)) for error in re.findall(r"([-+][\d.]+)% \|", table)]
     assert (len(errors), max(errors) <= 20, median(errors) <= 10) == (11, True, True), table
-    docs = (ROOT / "docs" / "results.md").read_text()
+    docs = results_page()
     assert [row for row in table.splitlines() if row.endswith("% |") and row not in docs] == []
 
 
@@ -57,6 +62,41 @@ def test_the_walk_through_shows_what_its_commands_print(workloads):
 
 def test_the_walk_throughs_program_has_the_printed_lines():
     assert indent(snippets.TORCH_GRAPH, "    ") in (ROOT / "examples" / "train.py").read_text()
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "neural_field_fitting.json",
+        "particle_filter.json",
+        "vae_training.json",
+        "vibration_monitor.sqlite",
+    ],
+)
+def test_the_first_blind_tests_misses_are_now_predicted_as_the_docs_say(workloads, file):
+    name, folder = file.partition(".")[0], ROOT / "results" / "h200" / "blind"
+    times = json.loads((folder / f"{name}.json").read_text())["times"]
+    trace, eager_us = read_trace(workloads / "blind" / file), times["eager"]["step_us"]
+    found = examine(trace, read_calibration(folder), None, eager_us).diagnosis
+    error = found.remedies[0].predicted_step_us / times[found.remedies[0].kind]["step_us"] - 1
+    assert (found.verdict, found.step.capture_breakers) == ("launch_bound", {})
+    assert re.search(rf"^\| {name} \|.* {re.escape(f'{error:+.1%}')} \|$", results_page(), re.M)
+
+
+def test_every_blind_program_has_its_score_in_the_docs():
+    tables = [execute([*SCORE_BLIND, each]).stdout for each in ROOT.glob("results/*/blind")]
+    lines = [line for table in tables for line in table.splitlines()]
+    assert [line for line in lines if line not in results_page()] == []
+    programs = json.loads((ROOT / "bench" / "blind" / "programs" / "expected.json").read_text())
+    assert [name for name in programs if f"| {name} |" not in "".join(tables)] == []
+
+
+def test_a_blind_program_that_failed_counts_against_the_score():
+    shutil.copy(ROOT / "results" / "h200" / "blind" / "mobilenet_camera.json", ".")
+    Path("star_cluster.json").write_text("null")
+    table = execute([*SCORE_BLIND, "."]).stdout
+    assert "Of 2, 1 get the right step and 1 the right verdict" in table
+    assert "the worst inf%" in table
 
 
 def test_a_traced_step_is_carried_over_to_advise(workloads):

@@ -14,6 +14,7 @@ from launchbench.analyse.trace.launches import Role, join
 from launchbench.errors import LaunchbenchError
 from launchbench.read.traces import read_trace
 from launchbench.read.traces.model import FrameKind, Kind
+from launchbench.show.trace_text import prediction
 from made_up_traces import CALIBRATION
 from support import saved
 
@@ -169,6 +170,20 @@ def test_a_hosts_hiccups_are_no_waits_since_they_do_not_recur(waits_each_step):
     assert len(waits(program)) == 15 * waits_each_step
 
 
+@pytest.mark.parametrize(
+    ("calls", "last"),
+    [([8, 11, 14, 9, 13, 10, 12], "f"), ([1, 2, 3, 4, 5] * 3, "f"), (range(30, 37), "norm")],
+)
+def test_waits_at_uneven_distances_are_kept(calls, last):
+    program = Jax()
+    with program.inside("$train.py:12 step"):
+        for count in calls:
+            for name in [*"f" * (count - 1), last]:
+                program.jitted(name)
+            program.catch_up()
+    assert len(waits(program)) == len(calls)
+
+
 def stepping(step, unprofiled_us=None):
     program = Jax()
     for _ in range(8):
@@ -180,18 +195,35 @@ def stepping(step, unprofiled_us=None):
 def five_calls_and_a_long_one(program, python_us=150):
     for number in range(5):
         with program.inside("$core.py:686 bind"):
-            program.now += python_us
+            for _ in range(python_us // 50):
+                with program.inside("$core.py:2001 typeof"):
+                    program.now += 48
             program.jitted(f"f{number}", dispatch_us=50, kernels=[f"k{number}"])
     program.jitted("search", dispatch_us=200, kernels=["compare", "select"] * 20)
 
 
-@pytest.mark.parametrize(("own_us", "host_work_us"), [(0, 0), (600, 0), (5000, 5000)])
+@pytest.mark.parametrize(("own_us", "host_work_us"), [(0, 0), (900, 900), (5000, 5000)])
 def test_one_calls_quick_launches_do_not_turn_dispatch_into_host_work(own_us, host_work_us):
     def step(program):
         program.now += own_us
         five_calls_and_a_long_one(program, python_us=450)
 
     assert stepping(step).step.host_work_us == pytest.approx(host_work_us, rel=0.1)
+
+
+@pytest.mark.parametrize("holds_the_call", [False, True])
+def test_a_helpers_own_work_beside_a_jitted_call_stays(holds_the_call):
+    def step(program):
+        for number in range(5):
+            with (
+                program.inside("$sim.py:30 advance") if holds_the_call else contextlib.nullcontext()
+            ):
+                with program.inside("$sim.py:9 physics"):
+                    program.now += 1200
+                program.jitted(f"f{number}", kernels=[f"k{number}"] * 6)
+
+    found = stepping(step)
+    assert (found.verdict, found.step.host_work_us) == ("mixed", pytest.approx(6000, rel=0.05))
 
 
 def test_a_wider_jit_keeps_the_longest_call_and_the_wait():
@@ -202,12 +234,14 @@ def test_a_wider_jit_keeps_the_longest_call_and_the_wait():
 
     plain, read = (stepping(each) for each in (five_calls_and_a_long_one, reading))
     # The call takes 366 us, in 76 of which the GPU works.
-    assert plain.remedies[0].predicted_step_us == pytest.approx(290, abs=5)
+    assert plain.remedies[0].predicted_step_us == pytest.approx(366)
+    assert "one jitted call it should take about 366 us" in next(prediction(plain))
+    assert f"at most {plain.remedies[0].speed_up:.2f}x" in list(prediction(plain))[-1]
     kept_us = read.remedies[0].predicted_step_us - read.predicted_graph_step_us
     assert (read.remedies[0].kind, kept_us) == ("wider_jit", pytest.approx(290 + 400, abs=10))
 
 
-@pytest.mark.parametrize(("unprofiled_us", "call_us"), [(700, 290), (295, 145)])
+@pytest.mark.parametrize(("unprofiled_us", "call_us"), [(700, 366), (295, 183)])
 def test_a_profilers_overhead_is_taken_off_python_first(unprofiled_us, call_us):
     remedy = stepping(five_calls_and_a_long_one, unprofiled_us).remedies[0]
     assert remedy.predicted_step_us == pytest.approx(call_us, abs=5)

@@ -157,14 +157,15 @@ def test_branches_run_side_by_side_where_the_gpu_has_room(blocks, nodes_us):
     assert f"add up to {14 - nodes_us:.0f} us" in found.notes[0]
 
 
-def path_of(*branches):
-    """Each is a stream's work after a wait. `c` is a copy of 10, and others are kernels of 1."""
+def path_of(*branches, waits=2):
+    """Each is a stream's work. `c` is a copy of 10, and other letters are kernels of 1."""
     letters = "".join(branches)
     work = np.zeros(len(letters), WORK)
     work["stream"] = np.repeat(range(len(branches)), list(map(len, branches)))
     work["name"] = list(map(ord, letters))
     work["kind"] = np.where(work["name"] == ord("c"), Kind.COPY, Kind.KERNEL)
-    return longest_path(work, np.where(work["kind"] == Kind.COPY, 10.0, 1.0), work["stream"], 0)
+    times = np.where(work["kind"] == Kind.COPY, 10.0, 1.0)
+    return longest_path(work, times, waits * work["stream"], 0)
 
 
 @pytest.mark.parametrize(
@@ -179,6 +180,10 @@ def path_of(*branches):
 )
 def test_like_streams_are_branches_whose_copies_take_turns_by_direction(branches, time):
     assert path_of(*branches) == time
+
+
+def test_a_stream_that_takes_over_with_one_wait_follows_the_first():
+    assert path_of("abde", "abde", waits=1) == 8
 
 
 @pytest.mark.parametrize(("ns", "verdict"), [(1200, "launch_bound"), (90_000, "gpu_bound")])

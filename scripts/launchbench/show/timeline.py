@@ -17,7 +17,7 @@ from launchbench.show.save import save_figures
 from launchbench.show.studies import canvas
 from launchbench.show.text import counted, format_brief
 from launchbench.show.timeline_rows import Activity, StepRows, rows_of
-from launchbench.show.trace_answer import ONE_OF_A_KIND, describe_origin, format_us
+from launchbench.show.trace_answer import ONE_OF_A_KIND, describe_origin, format_us, jitted_step_us
 from launchbench.show.trace_text import CAUSES, VERDICTS, prediction
 
 COLOURS: dict[Activity, str] = {
@@ -56,7 +56,8 @@ def timeline_figures(examined: Examined) -> Iterator[tuple[str, Figure]]:
     names = ["largest causes" if not place else "" for place in range(len(shown.causes))]
     names += [row.name for row in shown.rows]
     is_predicted = diagnosis.predicted_graph_step_us is not None
-    names += ["predicted, as a graph"] * is_predicted
+    jitted_us = jitted_step_us(diagnosis)
+    names += ["predicted, as one jit" if jitted_us else "predicted, as a graph"] * is_predicted
     lines = _caption(diagnosis, step, shown)
 
     height = 1.6 + _LINE_INCHES * len(lines) + _ROW_INCHES * len(names)
@@ -76,7 +77,9 @@ def timeline_figures(examined: Examined) -> Iterator[tuple[str, Figure]]:
         veil = {"facecolor": "#ffffff99", "edgecolor": "#777777", "hatch": "//", "linewidth": 0}
         axes.barh(below_host, shown.earlier_ns, 0.7, zorder=2).patches[0].update(veil)
     longest = float(shown.end - shown.start)
-    if is_predicted:
+    if jitted_us:
+        axes.barh(len(names) - 1, 1e3 * jitted_us, 0.7, shown.earlier_ns, color=_GRAPH)
+    elif is_predicted:
         longest = max(longest, _draw_prediction(axes, len(names) - 1, step, shown.earlier_ns))
     canvas.list_rows(axes, names)
     canvas.times_on_x(axes, longest / 1.17)

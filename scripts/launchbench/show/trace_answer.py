@@ -70,6 +70,14 @@ def describe_origin(cause: Cause, width: int) -> str:
     return ", ".join(places)
 
 
+def jitted_step_us(diagnosis: Diagnosis) -> float | None:
+    """JAX gives its users no graph to capture, so the time to promise is that of a wider jit."""
+    for remedy in diagnosis.remedies:
+        if remedy.kind == "wider_jit" and diagnosis.step:
+            return remedy.predicted_step_us - diagnosis.step.stall_us
+    return None
+
+
 def describe_gain(remedy: Remedy, diagnosis: Diagnosis) -> str:
     bound = "at most " if diagnosis.speed_up_is_upper_bound else ""
     return f"{format_us(remedy.predicted_step_us)} a step, {bound}{remedy.speed_up:.2f}x as fast"

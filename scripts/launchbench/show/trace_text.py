@@ -29,6 +29,7 @@ from launchbench.show.trace_answer import (
     describe_idle_time,
     describe_loops,
     describe_origin,
+    jitted_step_us,
     leading_causes,
     why_no_remedy,
 )
@@ -159,8 +160,11 @@ def prediction(diagnosis: Diagnosis) -> Iterator[str]:
     if not (step := diagnosis.step) or diagnosis.speed_up is None:
         return
     traced = f"A traced step takes {format_us(step.time_us)}"
+    jitted_us = jitted_step_us(diagnosis)
     if step.is_a_graph:
         yield f"{traced}, and is sent as a graph."
+    elif jitted_us:
+        yield f"{traced}. As one jitted call it should take about {format_us(jitted_us)}."
     else:
         low, high = map(format_us, step.graph_range_us)
         yield f"{traced}. As a graph it should take {format_us(step.graph_us)} ({low} to {high})."
@@ -170,11 +174,12 @@ def prediction(diagnosis: Diagnosis) -> Iterator[str]:
             "average. The verdict, causes, remedies and gain count that."
         )
     if not step.is_a_graph:
-        yield from _gain(step, diagnosis.unprofiled_step_us)
+        predicted_us = (jitted_us or step.graph_us) + step.stall_us
+        yield from _gain(step, predicted_us, diagnosis.unprofiled_step_us)
 
 
-def _gain(step: TypicalStep, unprofiled_us: float | None) -> Iterator[str]:
-    speed_up = pace_to_beat(step, unprofiled_us) / step.paced_graph_us
+def _gain(step: TypicalStep, predicted_us: float, unprofiled_us: float | None) -> Iterator[str]:
+    speed_up = pace_to_beat(step, unprofiled_us) / predicted_us
     if (unprofiled_us or 0) > step.paced_us:
         yield f"That is {speed_up:.2f}x as fast."
     elif unprofiled_us:

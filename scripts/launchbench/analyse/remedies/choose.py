@@ -126,11 +126,12 @@ def _wider_jit(case: Symptoms) -> Iterator[Remedy]:
     waits_us = total_us(case.causes, "wait")
     pace = min((case.time_us - step.stall_us) / max(calls.idle_us + waits_us, 1e-3), 1)
     # The one call that is left has all the arguments and launches of today's longest.
-    one_call_us = pace * calls.longest_idle_us
-    step_us = max(step.graph_us, one_call_us)
+    step_us = max(step.graph_us, pace * calls.longest_us)
     if step.waits_at_end or step.capture_breakers:
-        # JAX's waits pass through other threads, and so take far longer than the driver's.
-        step_us = step.graph_us + one_call_us + max(pace * waits_us - step.kept_waits_us, 0)
+        # One wait stays. It passes through JAX's threads, so it takes longer than the driver's.
+        one_wait_us = waits_us / max(sum(e.count for e in case.causes if e.kind == "wait"), 1)
+        slower_us = max(pace * one_wait_us - step.kept_waits_us, 0)
+        step_us = max(step_us, step.graph_us + pace * calls.longest_idle_us + slower_us)
     caveats = ["The step must not read values back or branch on them.", _ROUNDS_DIFFERENTLY]
     title = "Put one jax.jit around the whole step"
     yield case.remedy("wider_jit", title, step_us + step.stall_us, snippets.WIDER_JIT, caveats)

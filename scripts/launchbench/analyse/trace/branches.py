@@ -21,7 +21,7 @@ def longest_path(
     streams = work["stream"]
     if (streams == streams[0]).all():
         return float(times.sum())
-    main = _main_stream(work)
+    main = _main_stream(work, int(waits_before[-1]))
     reached, sides_done, forked_at, waits_seen = {main: 0.0}, 0.0, 0.0, 0
     copies_sent: Counter[int] = Counter()
     engines_free: dict[int, float] = {}
@@ -44,14 +44,15 @@ def longest_path(
     return max(reached.values())
 
 
-def _main_stream(work: Table) -> int:
-    """The first, unless the next does just the same work: then both are branches."""
+def _main_stream(work: Table, waits: int) -> int:
+    """The first, unless it is one of several branches that do just the same work."""
     streams = work["stream"]
     first, second, last = streams[0], streams[(streams != streams[0]).argmax()], streams[-1]
 
     def is_like_the_first(stream: int) -> bool:
         return np.array_equal(work["name"][streams == stream], work["name"][streams == first])
 
-    if not is_like_the_first(second):
+    # A pipeline hands over with one wait, while a branch needs one to fork and one to join.
+    if waits <= np.count_nonzero(np.diff(streams)) or not is_like_the_first(second):
         return int(first)
     return _NO_STREAM if is_like_the_first(last) else int(last)

@@ -9,6 +9,7 @@ import numpy as np
 
 from launchbench.analyse.trace.by_thread import ByThread
 from launchbench.analyse.trace.intervals import Intervals, outermost
+from launchbench.analyse.trace.jax_dispatch import jax_dispatch
 from launchbench.analyse.trace.unrun import is_captured, is_cut_short
 from launchbench.read.traces.matching import match
 from launchbench.read.traces.model import FrameKind, Ints, Kind, Mask, Table, Trace
@@ -74,9 +75,11 @@ class Launches:
         return outermost(frames.compress(frames["kind"] == FrameKind.OPERATOR))
 
     @cached_property
-    def operators_begun(self) -> Ints:
-        """For each row of `calls`: how many of `operators` began before it."""
-        return np.searchsorted(self.operators["start"], self.calls["start"], "right")
+    def dispatching(self) -> Intervals:
+        """When the trace shows that the host was preparing a launch."""
+        if self.trace.source != "jax":
+            return Intervals.joining([])
+        return jax_dispatch(self.trace, self.operators)
 
     def run_times(self, rows: Ints) -> Ints:
         return np.asarray(self.work["end"][rows] - self.work["start"][rows])

@@ -21,8 +21,9 @@ class Operators:
     """Of the outermost ones."""
     idle_us: float = 0
     """How long the GPU is idle inside them."""
+    longest_us: float = 0
     longest_idle_us: float = 0
-    """The same inside one."""
+    """The longest that one of them takes, and that the GPU is idle inside one."""
     optimizer_reads: int = 0
     """The values that the optimizer takes from tensors, such as each parameter's step count."""
 
@@ -31,10 +32,10 @@ def operators_of(ledger: Ledger, steps: Steps, step: TypicalStep) -> Operators:
     trace, outer = ledger.launches.trace, ledger.launches.operators
     every = trace.frames.compress(trace.frames["kind"] == FrameKind.OPERATOR)
     busy = ledger.busy(step.gpu)
-    idle_ns = outer["end"] - outer["start"]
-    idle_ns -= busy.total_before(outer["end"]) - busy.total_before(outer["start"])
+    held_ns = outer["end"] - outer["start"]
+    idle_ns = held_ns - (busy.total_before(outer["end"]) - busy.total_before(outer["start"]))
     firsts, lasts = np.searchsorted(outer["start"], (steps.began, steps.ended))
-    in_steps = [idle_ns[firsts[each.number] : lasts[each.number]] for each in step.listed]
+    in_steps = [slice(firsts[each.number], lasts[each.number]) for each in step.listed]
 
     optimizers = trace.ranges.compress(is_named(trace, trace.ranges, f"^{OPTIMIZER_STEP}"))
     reads = Intervals.of(every.compress(is_named(trace, every, "^aten::item$")))
@@ -43,7 +44,8 @@ def operators_of(ledger: Ledger, steps: Steps, step: TypicalStep) -> Operators:
     return Operators(
         frozenset(map(trace.name, np.unique(every["name"]).tolist())),
         float(np.median(lasts - firsts)),
-        float(np.median([each.sum() for each in in_steps])) / 1e3,
-        float(np.median([each.max(initial=0) for each in in_steps])) / 1e3,
+        float(np.median([idle_ns[each].sum() for each in in_steps])) / 1e3,
+        float(np.median([held_ns[each].max(initial=0) for each in in_steps])) / 1e3,
+        float(np.median([idle_ns[each].max(initial=0) for each in in_steps])) / 1e3,
         int(np.median(read_last - read_first)),
     )

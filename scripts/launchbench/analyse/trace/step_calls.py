@@ -12,10 +12,9 @@ from launchbench.read.traces.model import Ints
 # A stretch with no CUDA call is the host's own work, and no longer the dispatch of an operator,
 # if it dwarfs the step's usual one. Traced PyTorch takes up to 20 usual ones to turn to its
 # backward pass, which is 1.2 ms on a slow host, and about half as long to enter a step.
-_PAUSE_TIMES_USUAL, _TURN_TIMES_USUAL, _ENTRY_TIMES_USUAL = 100, 40, 10
+_PAUSE_TIMES_USUAL, _TURN_TIMES_USUAL = 100, 40
 _NEVER_A_PAUSE_NS, _PAUSE_INSIDE_NS, _PAUSE_AT_AN_END_NS = 100_000, 1_500_000, 500_000
 _MOST_BESIDE = 4
-_FEWEST_TO_BE_USUAL = 4
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def calls_of(launches: Launches, steps: Steps, number: int) -> StepCalls:
         is_a_graph,
         Intervals.joining([pauses, free & launches.loading]) - Intervals.of(calls[own]),
         waits,
-        0 if is_a_graph else _usual(_gaps(launches, sending)),
+        0 if is_a_graph else _usual_gap(launches, sending),
         launched[~np.isin(launches.gpu_of_call[launched], (-1, launches.gpu_of_call[sending[0]]))],
         graph_launches,
     )
@@ -77,31 +76,21 @@ def _is_mostly_graph(launches: Launches, rows: Ints, sending: Ints) -> bool:
     return bool(times[sent_by == Role.GRAPH_LAUNCH].sum() >= times[sent_by == Role.LAUNCH].sum())
 
 
-def _gaps(launches: Launches, sending: Ints) -> Ints:
-    return np.asarray(launches.calls["start"][sending[1:]] - launches.calls["end"][sending[:-1]])
-
-
-def _usual(gaps: Ints) -> int:
+def _usual_gap(launches: Launches, sending: Ints) -> int:
+    gaps = launches.calls["start"][sending[1:]] - launches.calls["end"][sending[:-1]]
     return max(int(np.percentile(gaps, 50, method="lower")), 0) if gaps.size else 0
-
-
-def _usual_between_operators(launches: Launches, sending: Ints) -> int:
-    """One operator's quick launches can outnumber the rest, and say nothing of Python's pace."""
-    if not launches.operators.size:
-        return 0
-    gaps = _gaps(launches, sending)[np.diff(launches.operators_begun[sending]) > 0]
-    return _usual(gaps) if len(gaps) >= _FEWEST_TO_BE_USUAL else 0
 
 
 def _pauses(launches: Launches, sending: Ints, free: Intervals) -> Intervals:
     starts, ends = launches.calls["start"][sending], launches.calls["end"][sending]
-    usual, between = _usual(_gaps(launches, sending)), _usual_between_operators(launches, sending)
-    dwarfing = _PAUSE_TIMES_USUAL * max(usual, between)
-    shortest = int(np.clip(dwarfing, _NEVER_A_PAUSE_NS, _PAUSE_INSIDE_NS))
+    usual = _usual_gap(launches, sending)
+    shortest = int(np.clip(_PAUSE_TIMES_USUAL * usual, _NEVER_A_PAUSE_NS, _PAUSE_INSIDE_NS))
     if usual < _NEVER_A_PAUSE_NS:  # It is dispatch, and so shows the host's pace.
         shortest = max(shortest, int(_TURN_TIMES_USUAL * usual))
+    # What lasts longer still stays, wherever it is, as a callback inside a jitted call does.
+    too_long = free.longer_than(max(shortest, _PAUSE_INSIDE_NS))
+    free -= (free & launches.dispatching) - too_long
     pauses, launching = free.longer_than(shortest), Intervals.between(starts[0], ends[-1])
     dispatch = (free & launching) - pauses
-    entry_ns = max(_ENTRY_TIMES_USUAL * between, _PAUSE_AT_AN_END_NS)
-    at_an_end_ns = int((dispatch.ends - dispatch.starts).max(initial=entry_ns))
+    at_an_end_ns = int((dispatch.ends - dispatch.starts).max(initial=_PAUSE_AT_AN_END_NS))
     return Intervals.joining([pauses, (free - launching).longer_than(at_an_end_ns)])

@@ -10,7 +10,9 @@ from launchbench.read.traces.model import CALL, LATEST_NS, Ints, Mask, Table
 
 # The GPU tells of its end through a callback on another thread, which then wakes this one.
 _SOONEST_WAKE_NS, _LATEST_WAKE_NS = 15_000, 200_000
-_USUAL_SHARE = 0.25
+_USUAL_PERIOD = 0.25
+# As a share of all calls. Slow hosts have shown up to 3%.
+_MOST_HICCUPS = 0.05
 
 
 def silent_waits(
@@ -40,19 +42,28 @@ def silent_waits(
     is_due = edges.last_end(is_wait, silences) < last_call
     found = np.flatnonzero(is_due & wakes_in_time & (is_held | is_direct))
     found = found[np.unique(last_call[found], return_index=True)[1]]
-    found = found[is_held[found] | _is_regular(edges.ends_before(is_jitted, silences[found]))]
+    places = edges.ends_before(is_jitted, silences[found])
+    found = found[is_held[found] | _is_no_hiccup(places, events["name"][edges.in_order(is_jitted)])]
     waits = np.zeros(len(found), CALL)
     waits["start"], waits["end"] = starts[found], ends[found]
     waits["thread"] = edges.threads[silences[found]]
     return waits
 
 
-def _is_regular(places: Ints) -> Mask:
-    """A wait in the code recurs after the same number of calls. A host's hiccups do not."""
+def _is_no_hiccup(places: Ints, names: Ints) -> Mask:
+    """Each silence follows `places` jitted calls, which have `names`.
+
+    A busy host's hiccups are rare, and fall anywhere. A wait in the code recurs after the same
+    number of calls, or after most calls of one function, or else is frequent.
+    """
     periods, counts = np.unique(np.diff(places, prepend=0), return_counts=True)
-    usual = periods[counts >= _USUAL_SHARE * len(places)]
+    usual = periods[counts >= _USUAL_PERIOD * len(places)]
     neighbours = places[:, np.newaxis] + np.r_[usual, -usual]
-    return np.asarray(np.isin(neighbours, np.r_[0, places]).any(axis=1))
+    recurs = np.isin(neighbours, np.r_[0, places]).any(axis=1)
+    _, functions, calls = np.unique(names, return_inverse=True, return_counts=True)
+    followed = functions[places - 1]
+    recurs |= 2 * np.bincount(followed)[followed] > calls[followed]
+    return np.asarray(recurs | (np.count_nonzero(~recurs) > _MOST_HICCUPS * len(names)))
 
 
 class _Edges:
@@ -79,6 +90,10 @@ class _Edges:
 
     def last_end(self, is_wanted: Mask, silences: Ints) -> Ints:
         return self._last(self._of(is_wanted) & (self._is_end == 1), silences)
+
+    def in_order(self, is_wanted: Mask) -> Ints:
+        """Those events, as their ends come."""
+        return np.asarray(self._event[self._of(is_wanted) & (self._is_end == 1)])
 
     def ends_before(self, is_wanted: Mask, silences: Ints) -> Ints:
         return np.cumsum(self._of(is_wanted) & (self._is_end == 1))[silences]
