@@ -3,7 +3,7 @@
 namespace klaunch::detail {
 
 void held_calls::send_all_for(CUstream stream, const held_calls* except) {
-  for (held_calls* each = innermost_; each != nullptr; each = each->outer_) {
+  for (held_calls* each = innermost; each != nullptr; each = each->outer_) {
     if (each == except) continue;
     if (each->stream_ == stream || (is_legacy(each->stream_) && is_legacy(stream)))
       each->send_held();
@@ -12,14 +12,14 @@ void held_calls::send_all_for(CUstream stream, const held_calls* except) {
 
 void held_calls::start_holding(CUstream stream) noexcept {
   stream_ = stream;
-  outer_ = innermost_;
-  innermost_ = this;
+  outer_ = innermost;
+  innermost = this;
   is_nested_ = outer_ != nullptr;
   if (is_nested_) outer_->is_nested_ = true;
 }
 
 void held_calls::stop_holding() noexcept {
-  held_calls** link = &innermost_;
+  held_calls** link = &innermost;
   while (*link != nullptr && *link != this) link = &(*link)->outer_;
   if (*link == this) *link = outer_;
 }

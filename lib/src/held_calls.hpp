@@ -10,7 +10,7 @@ inline bool is_legacy(CUstream stream) { return stream == nullptr || stream == C
 /// stream must come after them.
 class held_calls {
  public:
-  static bool is_any_step_open() noexcept { return innermost_ != nullptr; }
+  static bool is_any_step_open() noexcept { return innermost != nullptr; }
   static void send_all_for(CUstream stream, const held_calls* except = nullptr);
 
   held_calls(const held_calls&) = delete;
@@ -32,7 +32,7 @@ class held_calls {
 
   /// A step may hold a step of another replay. Hidden, since each shared library may have its own
   /// release of klaunch.
-  [[gnu::visibility("hidden")]] static inline thread_local held_calls* innermost_ = nullptr;
+  [[gnu::visibility("hidden")]] static inline thread_local held_calls* innermost = nullptr;
 
   CUstream stream_ = nullptr;
   held_calls* outer_ = nullptr;
