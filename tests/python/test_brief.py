@@ -94,20 +94,20 @@ def test_the_recorded_run_fits_and_leads_with_the_gain(monkeypatch):
     )
     text = plotted("--recorded", "--brief", H100 / "results.json.gz")
     assert text.startswith(
-        "In sustained time per kernel, a CUDA graph is 3.51x as fast as chevrons (3.43 to 3.68).\n"
+        "In sustained time per kernel, a CUDA graph is 3.71x as fast as chevrons (3.55 to 3.79).\n"
     )
     for words in (
-        "klaunch::replay is 3.38x as fast",
+        "klaunch::replay is 3.57x as fast",
         "not measured on this machine. Machine: NVIDIA H100",
-        "kernel<<<...>>> chevron 3,347 1,994 3,344 9,194 cuLaunchKernel driver 3,186",
-        "CUDA graph graph 16.4 963 952 6,959",
+        "kernel<<<...>>> chevron 3,595 1,996 3,574 9,291 cuLaunchKernel driver 3,413",
+        "CUDA graph graph 15.8 966 963 7,007",
         "holds 128 kernels (1 for latency)",
         "launchbench plot --recorded",
         "Plots: runs/recorded-h100/brief.png",
     ):
         assert words in prose(text)
     drawn = svg_text("runs/recorded-h100/brief.svg")
-    for words in *MEASURES.values(), *list(KNOWN_PATHS.values())[1:], "6,959", "Recorded":
+    for words in *MEASURES.values(), *list(KNOWN_PATHS.values())[1:], "7,007", "Recorded":
         assert words in drawn
 
 

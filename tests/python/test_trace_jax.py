@@ -235,6 +235,7 @@ def test_a_wider_jit_keeps_the_longest_call_and_the_wait():
     plain, read = (stepping(each) for each in (five_calls_and_a_long_one, reading))
     # The call takes 366 us, in 76 of which the GPU works.
     assert plain.remedies[0].predicted_step_us == pytest.approx(366)
+    assert "is rough" in plain.remedies[0].caveats[-1]
     assert "one jitted call it should take about 366 us" in next(prediction(plain))
     assert f"at most {plain.remedies[0].speed_up:.2f}x" in list(prediction(plain))[-1]
     kept_us = read.remedies[0].predicted_step_us - read.predicted_graph_step_us

@@ -48,6 +48,9 @@ __global__ void average_frames(pixel* chroma, float* average, const float* motio
 }
 
 struct plane {
+  // g++ 13 crashes on an array of these as aggregates.
+  explicit plane(std::size_t count) : pixels(count) {}
+
   std::size_t pixels;
   blind::owned_stream stream = blind::make_stream();
   blind::owned_event done = blind::make_event();

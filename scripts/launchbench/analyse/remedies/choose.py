@@ -133,6 +133,7 @@ def _wider_jit(case: Symptoms) -> Iterator[Remedy]:
         slower_us = max(pace * one_wait_us - step.kept_waits_us, 0)
         step_us = max(step_us, step.graph_us + pace * calls.longest_idle_us + slower_us)
     caveats = ["The step must not read values back or branch on them.", _ROUNDS_DIFFERENTLY]
+    caveats.append("The predicted time is rough: it can be off by 2x or more, so measure it.")
     title = "Put one jax.jit around the whole step"
     yield case.remedy("wider_jit", title, step_us + step.stall_us, snippets.WIDER_JIT, caveats)
 
