@@ -15,16 +15,16 @@ from launchbench.read.traces.roles import is_named
 
 @dataclass(frozen=True)
 class Operators:
-    names: frozenset[str] = frozenset()
+    names: frozenset[str]
     """Of all in the trace. The other figures are for one step."""
-    count: float = 0
+    count: float
     """Of the outermost ones."""
-    idle_us: float = 0
+    idle_us: float
     """How long the GPU is idle inside them."""
-    longest_us: float = 0
-    longest_idle_us: float = 0
+    longest_us: float
+    longest_idle_us: float
     """The longest that one of them takes, and that the GPU is idle inside one."""
-    optimizer_reads: int = 0
+    optimizer_reads: int
     """The values that the optimizer takes from tensors, such as each parameter's step count."""
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from launchbench.analyse.trace.branches import longest_path
 from launchbench.analyse.trace.intervals import Intervals
 from launchbench.analyse.trace.launches import Launches, Role
+from launchbench.analyse.trace.percentile import percentile_of
 from launchbench.analyse.trace.step_calls import StepCalls
 from launchbench.read.calibration import Calibration
 from launchbench.read.traces.model import Ints, Kind
@@ -95,4 +96,4 @@ def predict(
 
 def short_kernel_us(launches: Launches, rows: Ints) -> float:
     """What a kernel with next to no work takes in this program."""
-    return float(np.percentile(launches.run_times(rows), _SHORT_PERCENTILE)) / 1e3
+    return percentile_of(launches.run_times(rows), _SHORT_PERCENTILE) / 1e3

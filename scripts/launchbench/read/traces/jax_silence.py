@@ -79,6 +79,9 @@ class _Edges:
     def _of(self, is_wanted: Mask) -> Mask:
         return np.asarray(is_wanted[self._event])
 
+    def _ends_of(self, is_wanted: Mask) -> Mask:
+        return np.asarray(self._of(is_wanted) & (self._is_end == 1))
+
     def silences(self, is_busy: Mask) -> Ints:
         """The edges that a long enough silence follows."""
         depths = np.cumsum(self._of(is_busy) * (1 - 2 * self._is_end))[:-1]
@@ -89,14 +92,14 @@ class _Edges:
         return self._last(self._of(is_wanted) & (self._is_end == 0), silences)
 
     def last_end(self, is_wanted: Mask, silences: Ints) -> Ints:
-        return self._last(self._of(is_wanted) & (self._is_end == 1), silences)
+        return self._last(self._ends_of(is_wanted), silences)
 
     def in_order(self, is_wanted: Mask) -> Ints:
         """Those events, as their ends come."""
-        return np.asarray(self._event[self._of(is_wanted) & (self._is_end == 1)])
+        return np.asarray(self._event[self._ends_of(is_wanted)])
 
     def ends_before(self, is_wanted: Mask, silences: Ints) -> Ints:
-        return np.cumsum(self._of(is_wanted) & (self._is_end == 1))[silences]
+        return np.asarray(np.cumsum(self._ends_of(is_wanted))[silences])
 
     def _last(self, is_edge: Mask, silences: Ints) -> Ints:
         return RowsByKey(self._keys, np.flatnonzero(is_edge)).before(silences + 1)
