@@ -87,9 +87,12 @@ def record(name: str, expected: dict[str, str], folder: Path) -> dict[str, Any]:
 def main() -> None:
     folder, failed = Path(sys.argv[1]), False
     expected = json.loads((PROGRAMS / "expected.json").read_text())
+    names = sys.argv[2:] or expected
+    if recorded := [name for name in names if (folder / f"{name}.json").exists()]:
+        sys.exit(f"{folder} already holds a record of {recorded[0]}; name another folder")
     if not (folder / SUITES).exists():
         subprocess.run([*LAUNCHBENCH, "profile", "-o", folder / SUITES], check=True)
-    for name in sys.argv[2:] or expected:
+    for name in names:
         # Written first, so that a program counts against the score however it fails.
         file = folder / f"{name}.json"
         file.write_text("null\n")

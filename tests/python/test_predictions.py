@@ -99,6 +99,13 @@ def test_a_blind_program_that_failed_counts_against_the_score():
     assert "the worst inf%" in table
 
 
+def test_a_blind_record_is_never_replaced():
+    Path("star_cluster.json").write_text("{}")
+    process = execute([sys.executable, ROOT / "bench" / "blind" / "record.py", "."])
+    assert (process.returncode, Path("star_cluster.json").read_text()) == (1, "{}")
+    assert "already holds a record of star_cluster" in process.stderr
+
+
 def test_a_traced_step_is_carried_over_to_advise(workloads):
     file = workloads / "decoder" / "report.sqlite"
     traced = json.loads(launchbench("trace", file, "--step-us=89.4", "--no-plot", "--json").stdout)
