@@ -5,6 +5,18 @@ add_library(klaunch STATIC
   src/context.cpp
   src/device.cpp
   src/driver.cpp
+  src/engine/batch.cpp
+  src/engine/branch_streams.cpp
+  src/engine/call_list.cpp
+  src/engine/call_order.cpp
+  src/engine/direct.cpp
+  src/engine/engine.cpp
+  src/engine/graph_cache.cpp
+  src/engine/graph_sender.cpp
+  src/engine/patched_graph.cpp
+  src/engine/stream_attributes.cpp
+  src/engine/stream_sender.cpp
+  src/engine/swap_rules.cpp
   src/error.cpp
   src/event.cpp
   src/executable_graph.cpp
@@ -22,17 +34,15 @@ add_library(klaunch STATIC
   src/owned.cpp
   src/parameters.cpp
   src/partition.cpp
+  src/replay/box.cpp
   src/replay/call_checks.cpp
+  src/replay/call_timer.cpp
   src/replay/captured.cpp
-  src/replay/direct.cpp
   src/replay/memory.cpp
   src/replay/queue.cpp
   src/replay/recorder.cpp
   src/replay/replay.cpp
-  src/replay/shape_cache.cpp
-  src/replay/step.cpp
-  src/replay/step_graph.cpp
-  src/replay/stream_attributes.cpp
+  src/replay/step_sender.cpp
   src/replay/stream_check.cpp
   src/span.cpp
   src/stream.cpp

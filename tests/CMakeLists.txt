@@ -34,7 +34,10 @@ add_test_program(test-klaunch
   lib/module_test.cpp
   lib/partition_test.cpp
   lib/per_thread_stream.cpp
+  lib/replay_branches_test.cpp
+  lib/replay_call_test.cpp
   lib/replay_parity_test.cpp
+  lib/replay_shapes_test.cpp
   lib/replay_test.cpp
   lib/stream_test.cpp
   lib/support_test.cpp
@@ -53,10 +56,13 @@ add_test_program(test-klaunch-gpu
   lib/gpu/partition_test.cu
   lib/gpu/per_thread_test.cu
   lib/gpu/refusal_test.cpp
+  lib/gpu/replay_branches_test.cu
   lib/gpu/replay_kernels_test.cu
   lib/gpu/replay_memory_test.cpp
   lib/gpu/replay_test.cu
   lib/lifetime_test.cpp
+  lib/graph_player.cpp
+  lib/graph_script.cpp
   lib/random_steps.cpp
   lib/replay_property_test.cpp
   lib/stream_use_test.cpp)

@@ -83,7 +83,10 @@ struct replayed_steps {
     for (; finished < 3; ++finished) {
       step([&](klaunch::queue& queue) {
         klaunch::launch(queue, {finished + 1, 1}, kernel);
-        queue.memset(byte.data(), static_cast<int>(finished) + 1, 1);
+        klaunch::queue side = queue.fork();
+        side.memset(byte.data(), static_cast<int>(finished) + 1, 1);
+        queue.copy_2d(box.data(), 2, box.data() + 1, 2, 1, 2);
+        queue.join(side);
         queue.capture([&](cudaStream_t into) {
           inner.launch(into);
           klaunch::detail::driver().memcpy_any(reinterpret_cast<CUdeviceptr>(byte.data()),
@@ -101,6 +104,7 @@ struct replayed_steps {
                                       klaunch::launch(stream, {1, 1}, kernel);
                                     }).instantiate();
   klaunch::buffer<char> byte{device, 1};
+  klaunch::buffer<char> box{device, 4};
   klaunch::buffer<char> results{device, 3};
   unsigned finished = 0;
 };
@@ -135,8 +139,8 @@ TEST(faults, these_programs_reach_every_entry_point) {
   if (!KLAUNCH_HAS_WHILE_NODES)
     expected.insert({"cuGraphAddNode", "cuGraphConditionalHandleCreate"});
   if (!KLAUNCH_HAS_GREEN_CONTEXTS) expected.insert("cuCtxGetDevResource");
-  // replay_parity_test.cpp reaches these.
-  expected.insert({"cuKernelGetFunction", "cuStreamCopyAttributes"});
+  // replay_parity_test.cpp and replay_call_test.cpp reach these.
+  expected.insert({"cuKernelGetFunction", "cuEventQuery", "cuThreadExchangeStreamCaptureMode"});
   EXPECT_EQ(unused, expected);
   EXPECT_EQ(driver.leaks(), 0U);
 }

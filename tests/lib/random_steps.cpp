@@ -3,6 +3,7 @@
 #include <array>
 #include <exception>
 
+#include "tests/lib/checkpoints.hpp"
 #include "tests/lib/direct_calls.hpp"
 #include "tests/lib/gpu/step_kernels.hpp"
 #include "tests/support/helpers.hpp"
@@ -164,9 +165,9 @@ class player {
 struct abandoned : std::exception {};
 
 template <class PlayStep>
-std::vector<std::vector<unsigned>> checkpoints(player& on, const std::vector<scripted_step>& script,
-                                               const PlayStep& play_step) {
-  std::vector<std::vector<unsigned>> states;
+checkpoint_list checkpoints(player& on, const std::vector<scripted_step>& script,
+                            const PlayStep& play_step) {
+  checkpoint_list states;
   direct_calls direct{on.stream};
   for (std::size_t t = 0; t < script.size(); ++t) {
     play_step(script[t]);
@@ -200,11 +201,7 @@ klaunch::replay_counters expect_replay_to_match_direct_launches(unsigned seed, s
       step(record);
     }
   });
-  const auto agreed =
-      std::mismatch(states.begin(), states.end(), expected.begin()).first - states.begin();
-  EXPECT_EQ(static_cast<std::size_t>(agreed) * 50, steps)
-      << "the steps that matched, with seed " << seed;
-  EXPECT_NE(expected.front(), expected.back());
+  expect_same_checkpoints(states, expected, steps, seed);
   return step.counters();
 }
 

@@ -17,7 +17,7 @@
 
 namespace testing_support {
 
-/// A kernel's effect, as host code. Launches take effect at once.
+/// A kernel's effect, as host code. Launches take effect at once, unless work is held.
 struct simulated_kernel {
   std::string name;
   std::vector<std::size_t> parameter_sizes;
@@ -127,6 +127,11 @@ class stand_in {
   std::map<CUstream, launch_attributes> stream_attributes;
   /// Picks the next of the nodes that a graph's edges allow.
   std::mt19937 node_order{1};
+  /// Whether work waits for a synchronization or a copy to or from the host. It then runs in a
+  /// random order that its streams and events allow, so that a missing wait shows.
+  bool holds_work = false;
+  /// The time that an event takes down. With none, any two are 1 ms apart.
+  std::function<float()> clock_ms;
   klaunch::detail::driver_table table;
   /// Asked before each call, with its name. Anything but success is the call's result; a
   /// release that fails still releases, so that leaks() counts only what the library forgot.
@@ -149,6 +154,13 @@ class stand_in {
   std::map<const void*, std::vector<simulated_node>> handles;
   std::map<CUdeviceptr, recorded_allocation> memory;
   std::map<CUstream, std::vector<simulated_node>> captures;
+  /// By stream or event: the stream whose capture it is part of.
+  std::map<CUstream, CUstream> joined_captures;
+  std::map<CUevent, CUstream> captured_events;
+  std::vector<simulated_node> held;
+  /// By stream or event: the place of its latest held work.
+  std::map<const void*, std::size_t> last_held;
+  std::map<CUevent, float> event_ms;
   mutable std::recursive_mutex mutex;
 
  private:

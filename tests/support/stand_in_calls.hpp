@@ -5,11 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tests/support/stand_in.hpp"
+#include "tests/support/stand_in_order.hpp"
 
 namespace testing_support::entry_points {
 
-inline stand_in* active = nullptr;
 inline thread_local std::vector<CUcontext> context_stack;
 
 inline CUcontext context_of(CUdevice device) {
@@ -96,7 +95,6 @@ inline CUresult stream_create(CUstream* stream, unsigned) {
   return give(&active->stream_contexts[*stream], current());
 }
 constexpr auto stream_destroy = release;
-constexpr auto stream_synchronize = succeed;
 inline CUresult stream_get_ctx(CUstream stream, CUcontext* context) {
   return give(context, context_of(stream));
 }
@@ -121,11 +119,14 @@ inline CUresult stream_is_capturing(CUstream stream, CUstreamCaptureStatus* stat
   return give(status, active->captures.count(stream) != 0 ? CU_STREAM_CAPTURE_STATUS_ACTIVE
                                                           : CU_STREAM_CAPTURE_STATUS_NONE);
 }
+constexpr auto exchange_capture_mode = succeed;
 inline CUresult stream_begin_capture(CUstream stream, CUstreamCaptureMode) {
   return active->captures.try_emplace(stream).second ? CUDA_SUCCESS : CUDA_ERROR_ILLEGAL_STATE;
 }
 inline CUresult stream_end_capture(CUstream stream, CUgraph* graph) {
   auto capture = active->captures.extract(stream);
+  active->joined_captures.clear();
+  active->captured_events.clear();
   const CUresult status = capture ? create(graph) : CUDA_ERROR_ILLEGAL_STATE;
   if (status != CUDA_SUCCESS) return status;
   auto& nodes = active->handles[*graph] = std::move(capture.mapped());
@@ -148,11 +149,8 @@ constexpr auto stream_update_capture_dependencies = succeed;
 
 constexpr auto event_create = create_with_flags;
 constexpr auto event_destroy = release;
-constexpr auto event_record = succeed;
+constexpr auto event_query = succeed;
 constexpr auto event_synchronize = succeed;
-inline CUresult event_elapsed_time(float* milliseconds, CUevent, CUevent) {
-  return give(milliseconds, 1.0F);
-}
 
 template <class Pointer>
 CUresult allocate(Pointer* memory, std::size_t bytes, CUmemorytype type) {
@@ -178,10 +176,12 @@ inline CUresult mem_get_info(std::size_t* free, std::size_t* total) {
   return give(free, *total);
 }
 inline CUresult memcpy_to_device(CUdeviceptr to, const void* from, std::size_t bytes, CUstream) {
+  run_held();
   std::memcpy(reinterpret_cast<void*>(to), from, bytes);
   return CUDA_SUCCESS;
 }
 inline CUresult memcpy_to_host(void* to, CUdeviceptr from, std::size_t bytes, CUstream) {
+  run_held();
   std::memcpy(to, reinterpret_cast<void*>(from), bytes);
   return CUDA_SUCCESS;
 }
@@ -194,6 +194,21 @@ inline simulated_node copying(CUdeviceptr to, CUdeviceptr from, std::size_t byte
   node.from = from;
   node.bytes = bytes;
   return node;
+}
+inline bool is_box(const CUDA_MEMCPY3D& copy) { return copy.Height * copy.Depth > 1; }
+inline simulated_node copying(const CUDA_MEMCPY3D& box) {
+  const auto copy_rows = [box] {
+    for (std::size_t z = 0; z < box.Depth; ++z) {
+      for (std::size_t y = 0; y < box.Height; ++y) {
+        const auto to = ((box.dstZ + z) * box.dstHeight + box.dstY + y) * box.dstPitch;
+        const auto from = ((box.srcZ + z) * box.srcHeight + box.srcY + y) * box.srcPitch;
+        copying(box.dstDevice + to + box.dstXInBytes, box.srcDevice + from + box.srcXInBytes,
+                box.WidthInBytes)
+            .run();
+      }
+    }
+  };
+  return {copy_rows, CU_GRAPH_NODE_TYPE_MEMCPY};
 }
 inline simulated_node filling(CUdeviceptr to, unsigned value, std::size_t bytes) {
   simulated_node node{
@@ -224,8 +239,10 @@ inline bool overruns(const simulated_node& work) {
 
 inline CUresult run_or_capture(CUstream stream, const simulated_node& work) {
   if (overruns(work)) return CUDA_ERROR_INVALID_VALUE;
-  if (const auto capture = active->captures.find(stream); capture != active->captures.end()) {
-    capture->second.push_back(work);
+  if (auto* capture = capture_of(stream)) {
+    capture->push_back(work);
+  } else if (active->holds_work) {
+    hold(stream, work);
   } else {
     work.run();
   }
@@ -233,6 +250,9 @@ inline CUresult run_or_capture(CUstream stream, const simulated_node& work) {
 }
 inline CUresult memcpy_any(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
   return run_or_capture(stream, copying(to, from, bytes));
+}
+inline CUresult memcpy_3d(const CUDA_MEMCPY3D* box, CUstream stream) {
+  return run_or_capture(stream, copying(*box));
 }
 inline CUresult memset_bytes(CUdeviceptr to, unsigned char value, std::size_t bytes,
                              CUstream stream) {

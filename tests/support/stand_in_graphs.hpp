@@ -7,28 +7,6 @@
 
 namespace testing_support::entry_points {
 
-/// Runs the nodes in a random order that their edges allow, so that a missing edge shows.
-inline void run_graph(const std::vector<simulated_node>& nodes) {
-  for (const simulated_node& node : nodes) {
-    for (const std::size_t next : node.successors) ++nodes[next].unfinished_predecessors;
-  }
-  std::size_t ready = 0;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (nodes[i].unfinished_predecessors == 0) nodes[ready++].ready_node = i;
-  }
-  while (ready != 0) {
-    std::size_t& picked = nodes[active->node_order() % ready].ready_node;
-    const simulated_node& node = nodes[picked];
-    picked = nodes[--ready].ready_node;
-    active->running_node = &node;
-    node.run();
-    for (const std::size_t next : node.successors) {
-      if (--nodes[next].unfinished_predecessors == 0) nodes[ready++].ready_node = next;
-    }
-  }
-  active->running_node = nullptr;
-}
-
 constexpr auto graph_create = create_with_flags;
 constexpr auto graph_debug_dot_print = succeed;
 constexpr auto graph_conditional_handle_create = succeed;
@@ -115,7 +93,8 @@ inline simulated_node work_of(const CUDA_KERNEL_NODE_PARAMS_v1* node) {
                      node->kernelParams);
 }
 inline simulated_node work_of(const CUDA_MEMCPY3D* node, CUcontext) {
-  return copying(node->dstDevice, node->srcDevice, node->WidthInBytes);
+  return is_box(*node) ? copying(*node)
+                       : copying(node->dstDevice, node->srcDevice, node->WidthInBytes);
 }
 inline simulated_node work_of(const CUDA_MEMSET_NODE_PARAMS* node, CUcontext) {
   return filling(node->dst, node->value, node->width);
@@ -128,7 +107,7 @@ inline simulated_node work_of(CUgraph child) {
 }
 
 inline CUresult graph_launch(CUgraphExec executable, CUstream stream) {
-  if (active->captures.count(stream) != 0)
+  if (capture_of(stream) != nullptr || active->holds_work)
     return run_or_capture(stream, work_of(reinterpret_cast<CUgraph>(executable)));
   run_graph(active->handles.at(executable));
   return CUDA_SUCCESS;
@@ -192,7 +171,10 @@ constexpr auto graph_add_memcpy_node = add_node;
 constexpr auto graph_add_memset_node = add_node;
 constexpr auto graph_add_child_node = add_node;
 constexpr auto graph_exec_set_kernel_node = set_node;
-constexpr auto graph_exec_set_memcpy_node = set_node;
+inline CUresult graph_exec_set_memcpy_node(CUgraphExec executable, CUgraphNode node,
+                                           const CUDA_MEMCPY3D* values, CUcontext context) {
+  return is_box(*values) ? CUDA_ERROR_INVALID_VALUE : set_node(executable, node, values, context);
+}
 constexpr auto graph_exec_set_memset_node = set_node;
 constexpr auto graph_exec_set_child_node = set_node;
 /// Only ever asked of the newest node.

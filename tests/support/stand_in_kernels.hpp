@@ -67,9 +67,11 @@ inline std::shared_ptr<kept_arguments> keep_arguments(CUfunction function,
 
 inline CUresult launch_shaped(CUfunction function, const recorded_launch& shape, void** arguments) {
   active->last_launch = shape;
-  if (const auto capture = active->captures.find(shape.stream); capture != active->captures.end()) {
-    capture->second.push_back(kept_launch(function, shape, arguments));
-    capture->second.back().arguments = keep_arguments(function, shape, arguments);
+  if (auto* capture = capture_of(shape.stream)) {
+    capture->push_back(kept_launch(function, shape, arguments));
+    capture->back().arguments = keep_arguments(function, shape, arguments);
+  } else if (active->holds_work) {
+    hold(shape.stream, kept_launch(function, shape, arguments));
   } else {
     kernel_of(function).run(arguments);
   }

@@ -3,6 +3,7 @@
 #include <driver_types.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -16,15 +17,47 @@ class recorder;
 struct queue_access;
 }  // namespace detail
 
-/// Takes the stream's place inside a step of a replay. Each call is checked and recorded, with its
-/// arguments by value; none reaches the GPU before the step ends.
+/// Takes a stream's place inside a step of a replay. Each call is checked and recorded, with its
+/// arguments by value, and is sent when the step ends. It serves only in its own step.
 class queue {
  public:
+  /// As a recorded CUDA event: all that a queue had been given at one point.
+  class event {
+   public:
+    /// Waiting for it waits for nothing.
+    event() = default;
+
+   private:
+    friend class detail::recorder;
+
+    const detail::recorder* recorder_ = nullptr;
+    std::uint64_t batch_ = 0;
+    std::size_t first_ = 0;
+    std::size_t count_ = 0;
+  };
+
+  queue(queue&&) noexcept = default;
+  queue& operator=(queue&&) noexcept = default;
   queue(const queue&) = delete;
   queue& operator=(const queue&) = delete;
+  ~queue() = default;
+
+  /// A branch: its calls come after those that this queue has so far, and run beside later ones.
+  /// The end of the step joins every branch.
+  [[nodiscard]] queue fork();
+  /// Later calls of this queue come after those that `branch` has so far.
+  void join(queue& branch) { wait(branch.record()); }
+  /// As cudaEventRecord and cudaStreamWaitEvent, between the queues of one replay.
+  [[nodiscard]] event record();
+  void wait(const event& done);
 
   /// As cudaMemcpyAsync, between device, managed and pinned memory. Pageable memory is refused.
   void copy(void* to, const void* from, std::size_t bytes);
+  /// As cudaMemcpy2DAsync, on the same kinds of memory.
+  void copy_2d(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+               std::size_t width_bytes, std::size_t height);
+  /// As cudaMemcpy3DAsync, on the same kinds of memory. `kind` is not read, and arrays are refused.
+  void copy_3d(const cudaMemcpy3DParms& copy);
   /// As cudaMemsetAsync.
   void memset(void* to, int byte, std::size_t bytes);
 
@@ -33,30 +66,47 @@ class queue {
   /// default stream, which cannot be captured. Copies of pageable memory are refused here too.
   template <class Enqueue>
   void capture(Enqueue&& enqueue) {
-    constexpr bool takes_stream = std::is_invocable_v<Enqueue&, cudaStream_t>;
-    auto call = [&]([[maybe_unused]] cudaStream_t stream) {
-      if constexpr (takes_stream) {
-        enqueue(stream);
-      } else {
-        enqueue();
-      }
-    };
-    capture_erased(
-        [](void* erased, cudaStream_t stream) { (*static_cast<decltype(call)*>(erased))(stream); },
-        &call, takes_stream);
+    add_foreign(enqueue, false);
+  }
+
+  /// As capture(), unless the replay has found that slower: it then queues the step so far, and
+  /// lets `enqueue` run on the stream. So a step that throws later may be queued in part.
+  template <class Enqueue>
+  void call(Enqueue&& enqueue) {
+    add_foreign(enqueue, true);
   }
 
  private:
   friend class replay;
   friend struct detail::queue_access;
 
-  explicit queue(detail::recorder& recorder) noexcept : recorder_(recorder) {}
+  queue(detail::recorder& recorder, std::uint64_t step, std::size_t branch) noexcept
+      : recorder_(&recorder), step_(step), branch_(branch) {}
 
-  void capture_erased(void (*call)(void*, cudaStream_t), void* erased, bool takes_stream);
+  template <class Enqueue>
+  void add_foreign(Enqueue& enqueue, bool may_run_at_once) {
+    constexpr bool takes_stream = std::is_invocable_v<Enqueue&, cudaStream_t>;
+    auto on_stream = [&]([[maybe_unused]] cudaStream_t stream) {
+      if constexpr (takes_stream) {
+        enqueue(stream);
+      } else {
+        enqueue();
+      }
+    };
+    add_erased([](void* erased,
+                  cudaStream_t stream) { (*static_cast<decltype(on_stream)*>(erased))(stream); },
+               &on_stream, takes_stream, may_run_at_once);
+  }
+  void add_erased(void (*enqueue)(void*, cudaStream_t), void* erased, bool takes_stream,
+                  bool may_run_at_once);
   void add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
                   void** arguments, detail::argument_sizes sizes, bool cooperative);
+  /// Throws unless its step is being recorded.
+  [[nodiscard]] detail::recorder& open() const;
 
-  detail::recorder& recorder_;
+  detail::recorder* recorder_;
+  std::uint64_t step_;
+  std::size_t branch_;
 };
 
 struct detail::queue_access {

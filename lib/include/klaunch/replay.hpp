@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "klaunch/queue.hpp"
+#include "klaunch/replay_counters.hpp"
 #include "klaunch/stream.hpp"
 
 #if defined(NDEBUG) || defined(__OPTIMIZE__)
@@ -19,30 +20,15 @@
 namespace klaunch {
 
 struct replay_options {
-  /// How many graphs are kept. With 0, every step is launched directly.
+  /// How many shapes keep a graph of their own. With 0, every step is launched directly.
   std::size_t max_shapes = 16;
   /// How often a shape is launched directly before it gets a graph, which costs about as much as
   /// one or two direct steps. Shapes of under 4 calls wait for as many calls as one of 4 would.
+  /// A step that goes through a shared graph counts a quarter.
   unsigned direct_steps = 2;
   /// Whether a step throws if work is sent to the stream's raw handle after one of its calls. Such
   /// work would run ahead of the step. The check captures the stream while the step is recorded.
   bool check_stream_use = KLAUNCH_IS_DEBUG_BUILD;
-};
-
-struct replay_counters {
-  /// Steps sent as one graph.
-  std::uint64_t replays = 0;
-  /// Nodes changed in place.
-  std::uint64_t patches = 0;
-  /// Graphs made for a shape that had none.
-  std::uint64_t builds = 0;
-  /// Graphs made again, because the driver refused a patch.
-  std::uint64_t rebuilds = 0;
-  /// Shapes that made room for another.
-  std::uint64_t evictions = 0;
-  /// Steps sent call by call, and their calls.
-  std::uint64_t direct_steps = 0;
-  std::uint64_t direct_launches = 0;
 };
 
 namespace detail {
@@ -55,8 +41,8 @@ inline constexpr bool is_foreign_stream_owner =
 
 }  // namespace detail
 
-/// Sends ordinary launch code as one graph. The result is that of the same calls, in order, on the
-/// stream. For one thread at a time. See docs/replay.md.
+/// Sends ordinary launch code as one graph. The result is that of the same calls on streams and
+/// events. For one thread at a time. See docs/replay.md.
 class replay {
  public:
   /// It keeps the CUDA stream alive, so `target` may be a temporary.
@@ -71,12 +57,12 @@ class replay {
   replay& operator=(replay&&) noexcept;
 
   /// Calls step(queue), then queues all that it recorded, so the memory that it names must outlive
-  /// this call. If it throws, nothing is queued, unless it has used the stream itself, or that is
-  /// being captured.
+  /// this call. If it throws, nothing is queued, unless it has used queue.call or the stream
+  /// itself, or that is being captured.
   template <class Step>
   void operator()(Step&& step) {
     const open_step current(*this);
-    queue calls(current.recorder);
+    queue calls(current.recorder, current.number, 0);
     std::forward<Step>(step)(calls);
     submit();
   }
@@ -99,6 +85,7 @@ class replay {
     open_step& operator=(const open_step&) = delete;
 
     detail::recorder& recorder;
+    std::uint64_t number;
   };
 
   /// Throws if this was moved from.

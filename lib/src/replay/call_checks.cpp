@@ -1,9 +1,11 @@
 #include "replay/call_checks.hpp"
 
+#include "engine/patched_graph.hpp"
 #include "klaunch/error.hpp"
 #include "launch_failure.hpp"
 #include "partition.hpp"
-#include "replay/step_graph.hpp"
+#include "replay/box.hpp"
+#include "replay/memory.hpp"
 
 namespace klaunch::detail {
 
@@ -60,14 +62,14 @@ const kernel::untyped_handle& call_checks::check_launch(std::size_t place,
 }
 
 // Only virtual memory that is mapped side by side may be crossed, and no attribute tells it apart.
-void call_checks::check_range(const operand& memory, const call& whole, std::size_t bytes,
+void call_checks::check_range(const operand& memory, const recorded_call& whole, std::size_t bytes,
                               const char* caller) {
   const std::pair ends(memory.allocation, memory.last_allocation);
   if (ends.first == ends.second || spans_.count(ends) != 0) return;
-  step trial;
-  trial.add(whole);
+  batch trial;
+  trial.add(0, whole);
   try {
-    const step_graph never_run(home_, trial);
+    const patched_graph never_run(home_, trial);
   } catch (const error& refusal) {
     if (refusal.code() != CUDA_ERROR_INVALID_VALUE) throw;
     fail_as_overrun(bytes, caller);
@@ -76,13 +78,39 @@ void call_checks::check_range(const operand& memory, const call& whole, std::siz
 }
 
 copy_call call_checks::check_copy(void* to, const void* from, std::size_t bytes) {
-  constexpr const char* caller = "klaunch::queue::copy";
+  return check_copy(reinterpret_cast<CUdeviceptr>(to), reinterpret_cast<CUdeviceptr>(from), bytes,
+                    "klaunch::queue::copy");
+}
+
+copy_call call_checks::check_copy(CUdeviceptr to, CUdeviceptr from, std::size_t bytes,
+                                  const char* caller) {
   const context_scope scope(home_);
-  const copy_call copy{locate(reinterpret_cast<CUdeviceptr>(to), bytes, caller),
-                       locate(reinterpret_cast<CUdeviceptr>(from), bytes, caller), bytes};
+  const copy_call copy{locate(to, bytes, caller), locate(from, bytes, caller), bytes};
   check_range(copy.to, copy, bytes, caller);
   check_range(copy.from, copy, bytes, caller);
   return copy;
+}
+
+recorded_call call_checks::check_box_copy(const cudaMemcpy3DParms& copy, const char* caller) {
+  if (copy.dstArray != nullptr || copy.srcArray != nullptr)
+    fail(CUDA_ERROR_INVALID_VALUE, caller, "a CUDA array cannot be recorded; use queue.capture");
+  const box_range to = range_of_box(copy.dstPtr, copy.dstPos, copy.extent, caller);
+  const box_range from = range_of_box(copy.srcPtr, copy.srcPos, copy.extent, caller);
+  // The driver can patch those.
+  if (to.is_contiguous && from.is_contiguous)
+    return check_copy(to.first, from.first, to.bytes, caller);
+
+  const context_scope scope(home_);
+  const operand target = locate(to.first, to.bytes, caller);
+  const operand source = locate(from.first, from.bytes, caller);
+  const box_copy_call box{{to.first, target.allocation, copy.dstPtr.pitch, to.rows},
+                          {from.first, source.allocation, copy.srcPtr.pitch, from.rows},
+                          copy.extent.width,
+                          copy.extent.height,
+                          copy.extent.depth};
+  check_range(target, box, to.bytes, caller);
+  check_range(source, box, from.bytes, caller);
+  return box;
 }
 
 memset_call call_checks::check_memset(void* to, int byte, std::size_t bytes) {

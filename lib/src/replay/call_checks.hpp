@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/call_list.hpp"
 #include "launch_limits.hpp"
-#include "replay/step.hpp"
 
 namespace klaunch::detail {
 
@@ -21,6 +21,8 @@ class call_checks {
                                              const kernel::untyped_handle& kernel,
                                              bool cooperative);
   copy_call check_copy(void* to, const void* from, std::size_t bytes);
+  /// Not for an empty box. One whose bytes are all in a row becomes a plain copy.
+  recorded_call check_box_copy(const cudaMemcpy3DParms& copy, const char* caller);
   memset_call check_memset(void* to, int byte, std::size_t bytes);
 
   /// The kernels and ranges that it remembers.
@@ -40,7 +42,9 @@ class call_checks {
 
   known_kernel& know(std::size_t place, const kernel::untyped_handle& kernel);
   known_kernel& look_up(const kernel::untyped_handle& kernel);
-  void check_range(const operand& memory, const call& whole, std::size_t bytes, const char* caller);
+  copy_call check_copy(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, const char* caller);
+  void check_range(const operand& memory, const recorded_call& whole, std::size_t bytes,
+                   const char* caller);
 
   const context& home_;
   std::unordered_map<CUfunction, known_kernel> kernels_;

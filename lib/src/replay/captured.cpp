@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "engine/signature.hpp"
 #include "klaunch/detail/driver.hpp"
 #include "klaunch/support.hpp"
-#include "replay/hash.hpp"
 #include "replay/memory.hpp"
 
 namespace klaunch::detail {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "replay/stream_attributes.hpp"
+#include "engine/stream_attributes.hpp"
 
 namespace klaunch::detail {
 

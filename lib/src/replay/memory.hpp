@@ -4,20 +4,9 @@
 
 #include <cstddef>
 
-namespace klaunch::detail {
+#include "engine/call_list.hpp"
 
-/// One side of a copy, or the target of a memset.
-struct operand {
-  CUdeviceptr address;
-  /// Tells an allocation from an earlier one at the same address.
-  unsigned long long allocation;
-  /// That of its last byte.
-  unsigned long long last_allocation;
-  // Its kind of memory.
-  CUcontext owner;
-  unsigned type;
-  unsigned managed;
-};
+namespace klaunch::detail {
 
 [[noreturn]] void fail_as_overrun(std::size_t bytes, const char* caller);
 

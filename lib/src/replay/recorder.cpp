@@ -5,7 +5,6 @@
 
 #include "klaunch/detail/driver.hpp"
 #include "replay/captured.hpp"
-#include "replay/direct.hpp"
 #include "stream_scope.hpp"
 
 namespace klaunch::detail {
@@ -29,27 +28,35 @@ class recorder::phase_scope {
   phase before_;
 };
 
-recorder::recorder(context home, cudaStream_t stream, bool checks_stream_use)
-    : home_(std::move(home)), stream_(stream), checks_stream_use_(checks_stream_use) {}
+recorder::recorder(context home, cudaStream_t stream, bool checks_stream_use, step_sender& sender)
+    : home_(std::move(home)),
+      stream_(stream),
+      checks_stream_use_(checks_stream_use),
+      sender_(sender) {}
 
-void recorder::begin() {
+std::uint64_t recorder::begin() {
   require_phase(phase::between_steps);
   require_usable(home_);
-  if (checks_.size() > most_remembered) checks_.forget();
-  direct_launches_ = 0;
+  if (checks_.size() > most_remembered) forget_kernels();
+  forks_ = 0;
+  sender_.begin();
   phase_ = phase::recording;
   start_holding(stream_);
+  return ++step_number_;
 }
 
-void recorder::finish() {
+void recorder::finish(const stream_ref& stream) {
   phase_ = phase::sending;
   stream_check_.finish();
+  if (batch_.empty() && !sender_.has_begun()) return;
+  const stream_scope scope(home_, stream);
+  sender_.finish(batch_);
 }
 
 void recorder::end() noexcept {
   stop_holding();
   stream_check_.abandon();
-  step_.clear();
+  start_batch();
   captures_.clear();
   phase_ = phase::between_steps;
 }
@@ -57,50 +64,91 @@ void recorder::end() noexcept {
 void recorder::forget_kernels() {
   require_phase(phase::between_steps);
   checks_.forget();
+  sender_.graphs().forget_functions();
 }
 
 void recorder::require_phase(phase wanted) const {
   if (phase_ == wanted) return;
   throw std::logic_error(
       phase_ == phase::capturing
-          ? "klaunch: inside queue.capture, use the stream and not the queue"
+          ? "klaunch: inside queue.capture or queue.call, use the stream and not the queue"
           : "klaunch: a replay cannot be used inside its own step; use the queue");
 }
 
-void recorder::start_call() const {
+void recorder::fail_outside(std::uint64_t step) const {
+  if (step != step_number_ || phase_ == phase::between_steps)
+    throw std::logic_error("klaunch: this queue's step has ended; fork its branch in each step");
   require_phase(phase::recording);
-  send_others();
 }
 
 // Before the first call is recorded, work on the stream is in order.
 void recorder::watch_stream() {
-  if (checks_stream_use_ && !step_.calls.empty()) stream_check_.start();
+  if (checks_stream_use_ && !batch_.empty()) stream_check_.start();
 }
 
 void recorder::send_held() {
-  if (phase_ != phase::recording || step_.calls.empty()) return;
+  if (phase_ != phase::recording || batch_.empty()) return;
   stream_check_.finish();
   const context_scope scope(home_);
-  launch_directly();
+  send_early(&direct_reasons::stream_use);
 }
 
-void recorder::add_kernel(const launch_config& config, const kernel::untyped_handle& kernel,
-                          void** arguments, argument_sizes sizes, bool cooperative) {
-  start_call();
-  step_.add_kernel(checks_.check_launch(step_.calls.size(), config, kernel, cooperative), config,
-                   cooperative, arguments, sizes);
+void recorder::send_early(direct_reason why) {
+  const phase_scope sending(phase_, phase::sending);
+  try {
+    sender_.send_early(batch_, why);
+  } catch (...) {
+    // Some are queued, and must not be sent again if the step goes on.
+    start_batch();
+    throw;
+  }
+  start_batch();
+}
+
+void recorder::start_batch() noexcept {
+  batch_.clear();
+  ++batch_number_;
+}
+
+queue::event recorder::record(std::size_t branch) {
+  const call_order::mark calls = batch_.record(branch);
+  queue::event done;
+  done.recorder_ = this;
+  done.batch_ = batch_number_;
+  done.first_ = calls.first;
+  done.count_ = calls.count;
+  return done;
+}
+
+void recorder::wait(std::size_t branch, const queue::event& done) {
+  if (done.recorder_ == nullptr) return;
+  if (done.recorder_ != this)
+    throw std::logic_error("klaunch: a queue cannot wait for one of another replay");
+  // An earlier batch is ahead of all of this one.
+  if (done.batch_ == batch_number_) batch_.wait(branch, {done.first_, done.count_});
+}
+
+void recorder::add_kernel(std::size_t branch, const launch_config& config,
+                          const kernel::untyped_handle& kernel, void** arguments,
+                          argument_sizes sizes, bool cooperative) {
+  batch_.add_kernel(branch, checks_.check_launch(batch_.size(), config, kernel, cooperative),
+                    config, cooperative, arguments, sizes);
   watch_stream();
 }
 
-void recorder::add_copy(void* to, const void* from, std::size_t bytes) {
-  start_call();
-  if (bytes != 0) step_.add(checks_.check_copy(to, from, bytes));
+void recorder::add_copy(std::size_t branch, void* to, const void* from, std::size_t bytes) {
+  if (bytes != 0) batch_.add(branch, checks_.check_copy(to, from, bytes));
   watch_stream();
 }
 
-void recorder::add_memset(void* to, int byte, std::size_t bytes) {
-  start_call();
-  if (bytes != 0) step_.add(checks_.check_memset(to, byte, bytes));
+void recorder::add_box_copy(std::size_t branch, const cudaMemcpy3DParms& copy, const char* caller) {
+  if (copy.extent.width != 0 && copy.extent.height != 0 && copy.extent.depth != 0)
+    batch_.add(branch, checks_.check_box_copy(copy, caller));
+  watch_stream();
+}
+
+void recorder::add_memset(std::size_t branch, void* to, int byte, std::size_t bytes) {
+  if (bytes != 0) batch_.add(branch, checks_.check_memset(to, byte, bytes));
   watch_stream();
 }
 
@@ -111,42 +159,30 @@ cudaStream_t recorder::stream_to_capture(bool may_differ) {
   return spare_stream_->handle();
 }
 
-void recorder::add_captured(const std::function<void(cudaStream_t)>& enqueue, bool takes_stream) {
-  start_call();
+void recorder::add_foreign(std::size_t branch, const foreign_work& work) {
   stream_check_.finish();
-  capture(enqueue, takes_stream);
+  capture_or_run(branch, work);
   watch_stream();
 }
 
-void recorder::capture(const std::function<void(cudaStream_t)>& enqueue, bool takes_stream) {
+void recorder::capture_or_run(std::size_t branch, const foreign_work& work) {
   const phase_scope capturing(phase_, phase::capturing);
   // Runtime calls and libraries use the current context.
   const stream_scope scope(home_, stream_);
-  if (stream_is_capturing()) {
-    // Captures do not nest, so the caller's takes this work, after what came before it.
-    launch_directly();
-    enqueue(stream_);
-    ++direct_launches_;
+  direct_reason why_at_once = work.may_run_at_once ? sender_.route_call() : nullptr;
+  // Captures do not nest, so the caller's takes this work.
+  if (is_being_captured(stream_)) why_at_once = &direct_reasons::stream_use;
+  if (why_at_once != nullptr) {
+    send_early(why_at_once);
+    work.enqueue(stream_);
+    sender_.count_foreign_launch(why_at_once);
     return;
   }
-  cudaStream_t target = stream_to_capture(takes_stream);
-  const graph& work =
-      captures_.emplace_back(graph::capture(home_, target, [&] { enqueue(target); }));
-  if (const auto shape = shape_of_captured(work.handle(), attributes_))
-    step_.add(captured_call{&work, *shape});
-}
-
-void recorder::launch_directly() {
-  const phase_scope sending(phase_, phase::sending);
-  try {
-    launch_each(step_, stream_, scratch_);
-  } catch (...) {
-    // Some are queued, and must not be sent again if the step goes on.
-    step_.clear();
-    throw;
-  }
-  direct_launches_ += step_.calls.size();
-  step_.clear();
+  cudaStream_t target = stream_to_capture(work.takes_stream);
+  const graph& captured =
+      captures_.emplace_back(graph::capture(home_, target, [&] { work.enqueue(target); }));
+  if (const auto shape = shape_of_captured(captured.handle(), sender_.graphs().attributes()))
+    batch_.add(branch, captured_call{&captured, *shape});
 }
 
 }  // namespace klaunch::detail

@@ -140,6 +140,25 @@ TEST_F(gpu_untraceable_partition, steps_and_graphs_stay_in_it_as_direct_launches
   EXPECT_THAT(message_of([&] { outside.instantiate().launch(stream); }), HasSubstr("outside it"));
 }
 
+TEST_F(gpu_untraceable_partition, branches_stay_in_it_on_streams_and_in_a_graph) {
+  const green_context green;
+  const auto device = klaunch::device::get(0);
+  const klaunch::stream stream{green.context()};
+  klaunch::buffer<int> marks{device, 1024};
+  const auto kernel = klaunch::kernel::get(device, mark_multiprocessor);
+  klaunch::replay step{stream.handle()};
+  marks.zero(stream);
+  for (int t = 0; t < 10; ++t) {
+    step([&](queue& calls) {
+      queue side = calls.fork();
+      for (queue* each : {&calls, &side}) klaunch::launch(*each, {4096, 256}, kernel, marks.data());
+    });
+  }
+  const auto all = marks.download(stream);
+  EXPECT_EQ(std::accumulate(all.begin(), all.end(), 0U), green.multiprocessors());
+  EXPECT_EQ(step.counters().replays, 6U) << step.last_refusal();
+}
+
 TEST_F(gpu_untraceable_partition, the_largest_cooperative_grid_is_exact) {
   const green_context green;
   const klaunch::stream stream{green.context()};

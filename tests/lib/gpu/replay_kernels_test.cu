@@ -155,13 +155,17 @@ TEST_F(gpu_untraceable_attributes, a_step_overtakes_other_work_as_its_streams_pr
   klaunch::buffer<unsigned> seen{on.device, 1};
   klaunch::mapped_buffer<int> has_begun{on.device, 1};
 
-  for (const int priority : {lowest, highest}) {
+  using way = std::tuple<int, std::size_t, bool>;
+  for (const auto& [priority, graphs, forks] : {way{lowest, 4, false}, way{highest, 4, false},
+                                                way{lowest, 0, true}, way{highest, 0, true}}) {
     const raw_stream stream(cudaStreamNonBlocking, priority);
-    klaunch::replay step{stream, {4, 0}};
-    const auto note = [&](int t) {
+    klaunch::replay step{stream, {graphs, 0}};
+    const auto note = [&, on_a_branch = forks](int t) {
       step([&](queue& calls) {
+        queue side = calls.fork();
         for (int i = 0; i < 2; ++i)
-          klaunch::launch(calls, {1, 1024}, noter, started.data(), seen.data(), t);
+          klaunch::launch(on_a_branch ? side : calls, {1, 1024}, noter, started.data(), seen.data(),
+                          t);
       });
       return seen.download(stream).front();
     };
@@ -171,9 +175,10 @@ TEST_F(gpu_untraceable_attributes, a_step_overtakes_other_work_as_its_streams_pr
     klaunch::launch(on.stream, {blocks, 1024}, crowder, started.data(), has_begun.data());
     while (begun == 0 && !on.stream.is_idle()) {
     }
-    EXPECT_EQ(note(1) < blocks, priority == highest) << "at priority " << priority;
+    EXPECT_EQ(note(1) < blocks, priority == highest)
+        << "at priority " << priority << ", with " << graphs << " graphs";
     on.stream.synchronize();
-    EXPECT_EQ(step.counters().replays, 2U);
+    EXPECT_EQ(step.counters().replays, graphs / 2);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cub/device/device_reduce.cuh>
 
+#include "tests/lib/gpu/step_kernels.hpp"
 #include "tests/lib/gpu/test_kernels.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -15,12 +16,6 @@ __global__ void hold(const volatile int* released) {
   while (*released == 0 && klaunch::global_timer_ns() - start < 5'000'000'000) {
   }
 }
-
-#if KLAUNCH_COMPILING_FOR_SM_90
-#define IN_CLUSTERS_OF_2 __cluster_dims__(2, 1, 1)
-#else
-#define IN_CLUSTERS_OF_2
-#endif
 
 __global__ void IN_CLUSTERS_OF_2 count_pairs(unsigned long long* total) { atomicAdd(total, 1); }
 
@@ -175,21 +170,49 @@ TEST_F(gpu_refusal_in_steps, captured_work_with_other_edges_is_rebuilt) {
   EXPECT_EQ(on.step.counters().rebuilds, 2U);
 }
 
+void add_with_a_workspace(cudaStream_t stream, unsigned long long* counter) {
+  void* workspace = nullptr;
+  klaunch::check(cudaMallocAsync(&workspace, 64, stream), "cudaMallocAsync");
+  add_with_chevrons(stream, counter, 1);
+  klaunch::check(cudaFreeAsync(workspace, stream), "cudaFreeAsync");
+}
+
 TEST_F(gpu_refusal_in_steps, foreign_work_that_allocates_still_runs) {
   gpu_steps on;
   for (unsigned digit = 1; digit <= 3; ++digit) {
     on.step([&](queue& calls) {
       klaunch::launch(calls, {1, 1}, on.append, on.counter.data(), digit);
-      calls.capture([&](cudaStream_t into) {
-        void* workspace = nullptr;
-        klaunch::check(cudaMallocAsync(&workspace, 64, into), "cudaMallocAsync");
-        add_with_chevrons(into, on.counter.data(), 1);
-        klaunch::check(cudaFreeAsync(workspace, into), "cudaFreeAsync");
-      });
+      calls.capture([&](cudaStream_t into) { add_with_a_workspace(into, on.counter.data()); });
     });
   }
   EXPECT_EQ(on.total(), 234U);
   EXPECT_THAT(on.step.last_refusal(), HasSubstr("cuGraphAddChildGraphNode"));
+}
+
+TEST_F(gpu_refusal_in_steps, a_call_that_allocates_runs_at_once_after_its_first_step) {
+  gpu_steps on;
+  for (int t = 0; t < 5; ++t) {
+    on.step([&](queue& calls) {
+      klaunch::launch(calls, {1, 1}, on.append, on.counter.data(), 1);
+      calls.call([&](cudaStream_t into) { add_with_a_workspace(into, on.counter.data()); });
+    });
+  }
+  EXPECT_EQ(on.total(), 22'222U);
+  EXPECT_EQ(on.step.counters().direct_because.refused, 5U);
+}
+
+TEST_F(gpu_replay, calls_keep_their_order_through_the_timing_of_both_ways) {
+  gpu_steps on;
+  unsigned long long expected = 0;
+  for (unsigned t = 0; t < 100; ++t) {
+    on.step([&](queue& calls) {
+      for (int i = 0; i < 5; ++i) klaunch::launch(calls, {1, 1}, on.append, on.counter.data(), t);
+      calls.call([&](cudaStream_t into) { add_with_chevrons(into, on.counter.data(), t); });
+    });
+    expected = expected * 100'000 + 11'112ULL * t;
+  }
+  EXPECT_EQ(on.total(), expected);
+  EXPECT_EQ(on.step.counters().direct_because.timing, 12U);
 }
 
 using gpu_untraceable_replay = with_gpu;
@@ -218,12 +241,58 @@ std::pair<long, long> host_and_device_bytes() {
   return {pages * sysconf(_SC_PAGESIZE), static_cast<long>(total - free)};
 }
 
+/// `run(steps)` returns once they have finished.
+void expect_flat_memory_over_a_million_steps(const std::function<void(unsigned)>& run) {
+  run(50'000);
+  const auto settled = host_and_device_bytes();
+  run(1'000'000);
+  const auto later = host_and_device_bytes();
+  std::cout << "growth in bytes: host " << later.first - settled.first << ", device "
+            << later.second - settled.second << '\n';
+  // The smallest allocation, leaked in each step, would be 32 MB.
+  EXPECT_LT(later.first - settled.first, 4 * 1024 * 1024);
+  EXPECT_LT(later.second - settled.second, 4 * 1024 * 1024);
+}
+
+template <int Function>
+__global__ void add_as(unsigned long long* total, unsigned amount) {
+  *total += amount + Function;
+}
+
+TEST_F(gpu_untraceable_replay, memory_stays_flat_over_a_million_steps_that_never_repeat) {
+  gpu_counter on;
+  std::vector<klaunch::kernel::handle<void(unsigned long long*, unsigned)>> kernels;
+  for (auto* entry :
+       {add_as<0>, add_as<1>, add_as<2>, add_as<3>, add_as<4>, add_as<5>, add_as<6>, add_as<7>}) {
+    kernels.push_back(klaunch::kernel::get(on.device, entry));
+  }
+  klaunch::replay step{on.stream};
+  unsigned long long expected = 0;
+  unsigned t = 0;
+  // The functions spell the step's number. Every 16th step has another length, and goes as chains.
+  expect_flat_memory_over_a_million_steps([&](unsigned steps) {
+    for (const unsigned end = t + steps; t != end; ++t) {
+      step([&](queue& calls) {
+        for (unsigned i = 0; i < (t % 16 == 0 ? 8 + t / 16 % 13 : 7); ++i) {
+          const unsigned function = t >> (3 * (i % 7)) & 7U;
+          klaunch::launch(calls, {1, 1}, kernels[function], on.counter.data(), t);
+          expected += t + function;
+        }
+      });
+    }
+    EXPECT_EQ(on.total(), expected);
+  });
+  EXPECT_EQ(step.counters().builds, 0U);
+  EXPECT_GT(step.counters().shared_replays, 950'000U);
+  EXPECT_GT(step.counters().parts, 10'000U);
+}
+
 TEST_F(gpu_untraceable_replay, memory_stays_flat_over_a_million_steps) {
   gpu_steps on;
   const auto adder = klaunch::kernel::get(on.device, add);
   unsigned long long expected = 0;
   // Every node is patched in every step, and every 100 steps a shape is evicted.
-  const auto run = [&](unsigned steps) {
+  expect_flat_memory_over_a_million_steps([&](unsigned steps) {
     for (unsigned t = 0; t < steps; ++t) {
       on.step([&](queue& calls) {
         for (unsigned i = 0; i <= t / 100 % 5; ++i) {
@@ -233,15 +302,7 @@ TEST_F(gpu_untraceable_replay, memory_stays_flat_over_a_million_steps) {
       });
     }
     EXPECT_EQ(on.total(), expected);
-    return host_and_device_bytes();
-  };
-  const auto settled = run(50'000);
-  const auto later = run(1'000'000);
-  std::cout << "growth in bytes: host " << later.first - settled.first << ", device "
-            << later.second - settled.second << '\n';
-  // The smallest allocation, leaked in each step, would be 32 MB.
-  EXPECT_LT(later.first - settled.first, 4 * 1024 * 1024);
-  EXPECT_LT(later.second - settled.second, 4 * 1024 * 1024);
+  });
   EXPECT_GT(on.step.counters().evictions, 10'000U);
 }
 

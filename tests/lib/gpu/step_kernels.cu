@@ -18,7 +18,30 @@ __device__ unsigned shape_mark() {
   return mark + 1009 * gridDim.x + 7 * blockDim.x;
 }
 
+template <unsigned Kind>
+__global__ void blend_through_memory(unsigned* data, unsigned salt) {
+  constexpr unsigned stack_words = 1 + Kind % 3 * 200;
+  constexpr unsigned shared_words = 128 + Kind % 2 * 8000;
+  volatile unsigned stack[stack_words];
+  __shared__ volatile unsigned shared[shared_words];
+  stack[salt % stack_words] = salt;
+  shared[shared_words - 1 - threadIdx.x] = stack[salt % stack_words] + Kind;
+  for (unsigned i = thread_index(); i < step_words; i += thread_count())
+    data[i] = data[i] * 35 + shared[shared_words - 1 - threadIdx.x] + shape_mark();
+}
+
+__global__ void IN_CLUSTERS_OF_2 blend_in_pairs(unsigned* data, unsigned salt) {
+  for (unsigned i = thread_index(); i < step_words; i += thread_count())
+    data[i] = data[i] * 37 + salt + shape_mark();
+}
+
 }  // namespace
+
+std::array<blend*, 7> blends() {
+  return {blend_through_memory<0>, blend_through_memory<1>, blend_through_memory<2>,
+          blend_through_memory<3>, blend_through_memory<4>, blend_through_memory<5>,
+          blend_in_pairs};
+}
 
 __global__ void stir(unsigned* data, unsigned count, unsigned salt, unsigned delay_ns) {
   klaunch::wait_for_predecessor();

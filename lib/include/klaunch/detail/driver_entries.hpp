@@ -31,15 +31,18 @@
   X(stream_destroy, cuStreamDestroy, 4000) \
   X(stream_query, cuStreamQuery, 2000) \
   X(stream_synchronize, cuStreamSynchronize, 2000) \
+  X(stream_wait_event, cuStreamWaitEvent, 3020) \
   X(stream_get_ctx, cuStreamGetCtx, 9020) \
   X(stream_get_attribute, cuStreamGetAttribute, 11000) \
   X(stream_copy_attributes, cuStreamCopyAttributes, 11000) \
   X(stream_is_capturing, cuStreamIsCapturing, 10000) \
   X(stream_begin_capture, cuStreamBeginCapture, 10010) \
   X(stream_end_capture, cuStreamEndCapture, 10000) \
+  X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010) \
   X(event_create, cuEventCreate, 2000) \
   X(event_destroy, cuEventDestroy, 4000) \
   X(event_record, cuEventRecord, 2000) \
+  X(event_query, cuEventQuery, 2000) \
   X(event_synchronize, cuEventSynchronize, 2000) \
   X(event_elapsed_time, cuEventElapsedTime, 2000) \
   X(mem_alloc, cuMemAlloc, 3020) \
@@ -49,6 +52,7 @@
   X(memcpy_to_device, cuMemcpyHtoDAsync, 3020) \
   X(memcpy_to_host, cuMemcpyDtoHAsync, 3020) \
   X(memcpy_any, cuMemcpyAsync, 4000) \
+  X(memcpy_3d, cuMemcpy3DAsync, 3020) \
   X(memset_bytes, cuMemsetD8Async, 3020) \
   X(pointer_get_attributes, cuPointerGetAttributes, 7000) \
   X(module_load_data, cuModuleLoadDataEx, 2010) \

@@ -1,11 +1,11 @@
-#include "replay/stream_attributes.hpp"
+#include "engine/stream_attributes.hpp"
 
 #include <cstddef>
 #include <cstring>
 
+#include "engine/signature.hpp"
 #include "klaunch/detail/driver.hpp"
 #include "klaunch/support.hpp"
-#include "replay/hash.hpp"
 
 namespace klaunch::detail {
 

@@ -17,9 +17,6 @@ struct stream_attribute {
 
   void set_on(CUgraphNode node) const;
   [[nodiscard]] std::uint64_t hash() const;
-  bool operator==(const stream_attribute& other) const {
-    return id == other.id && value == other.value;
-  }
 
   CUlaunchAttributeID id;
   bytes value;

@@ -1,4 +1,4 @@
-#include "replay/direct.hpp"
+#include "engine/direct.hpp"
 
 #include "klaunch/detail/driver.hpp"
 #include "klaunch/launch.hpp"
@@ -14,6 +14,10 @@ struct direct_launch {
   void operator()(const copy_call& copy) const {
     driver().memcpy_any(copy.to.address, copy.from.address, copy.bytes, stream);
   }
+  void operator()(const box_copy_call& copy) const {
+    const CUDA_MEMCPY3D parameters = copy.parameters();
+    driver().memcpy_3d(&parameters, stream);
+  }
   void operator()(const memset_call& fill) const {
     driver().memset_bytes(fill.to.address, fill.byte, fill.bytes, stream);
   }
@@ -22,16 +26,16 @@ struct direct_launch {
     captured.work->instantiate().launch(stream);
   }
 
-  const step& recorded;
+  const call_list& recorded;
   cudaStream_t stream;
   std::vector<void*>& scratch;
 };
 
 }  // namespace
 
-void launch_each(const step& recorded, cudaStream_t stream, std::vector<void*>& scratch) {
-  for (const call& each : recorded.calls)
-    std::visit(direct_launch{recorded, stream, scratch}, each);
+void launch_directly(const call_list& calls, std::size_t index, cudaStream_t stream,
+                     std::vector<void*>& scratch) {
+  std::visit(direct_launch{calls, stream, scratch}, calls[index]);
 }
 
 }  // namespace klaunch::detail
