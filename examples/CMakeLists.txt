@@ -1,3 +1,9 @@
+# A toolkit without cuBLAS would get another toolkit's from the system's folders.
+find_library(TOOLKIT_CUBLAS cublas PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
+if(TARGET CUDA::cublas AND TOOLKIT_CUBLAS)
+  set(with_cublas library_calls.cu)
+endif()
+
 foreach(source IN ITEMS
     axpy.cu
     cluster.cu
@@ -8,8 +14,10 @@ foreach(source IN ITEMS
     functor.cu
     graph.cu
     heat.cu
+    ${with_cublas}
     replay.cu
     rotate.cpp
+    solver.cu
     while_loop.cu)
   get_filename_component(name ${source} NAME_WE)
   add_executable(example-${name} ${source})
@@ -18,6 +26,9 @@ foreach(source IN ITEMS
   set_tests_properties(gpu_example.${name} PROPERTIES SKIP_RETURN_CODE 3 RESOURCE_LOCK gpu)
 endforeach()
 
+if(with_cublas)
+  target_link_libraries(example-library_calls PRIVATE CUDA::cublas)
+endif()
 target_compile_options(example-functor PRIVATE --extended-lambda)
 launchbench_add_images(rotate_images rotate_kernel.cu rotate fatbin)
 add_dependencies(example-rotate rotate_images)

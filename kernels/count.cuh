@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "kernels/branch_counters.hpp"
 #include "kernels/entry.cuh"
 #include "kernels/reference.hpp"
 
@@ -23,7 +24,7 @@ class count {
     if (thread == 0) *counter += amount;
   }
 
-  explicit count(const klaunch::device& device) : counter_(device, 1) {}
+  explicit count(const klaunch::device& device) : counter_(device) {}
 
   auto arguments() { return std::array{std::tuple{counter_.data(), increment}}; }
   /// For steps whose arguments change. One launch with each does what two plain launches do.
@@ -31,16 +32,20 @@ class count {
     return std::array{std::tuple{counter_.data(), increment + 3},
                       std::tuple{counter_.data(), increment - 3}};
   }
+  static auto on_branch(const std::tuple<unsigned long long*, unsigned>& values,
+                        std::size_t branch) {
+    return branch_counters::on_branch(values, branch);
+  }
   void reset(klaunch::stream_ref stream) { counter_.zero(stream); }
   [[nodiscard]] std::string mismatch(klaunch::stream_ref stream, std::size_t launches) const {
-    return counter_mismatch(counter_.download(stream).front(), increment, launches);
+    return counter_mismatch(counter_.total(stream), increment, launches);
   }
 
  private:
   // Not 1, so that a garbled argument shows.
   static constexpr unsigned increment = 7;
 
-  klaunch::buffer<unsigned long long> counter_;
+  branch_counters counter_;
 };
 
 LAUNCHBENCH_ENTRY(count, (unsigned long long* counter, unsigned amount),

@@ -126,7 +126,7 @@ class replayed_steps final : public step_loop {
   void send(std::size_t turn) override {
     replay_([&](klaunch::queue& queue) {
       if (!bound_.kernel) {
-        queue.capture([&](cudaStream_t into) {
+        queue.call([&](cudaStream_t into) {
           for (const std::size_t changes : changes_) plain_(into, sets_[turn * changes], 1);
         });
         return;

@@ -50,10 +50,11 @@ catalog catalog_of(const std::vector<subject>& subjects) {
   // The other studies bring their own kernels.
   catalog all = make_catalog(suite_list<LAUNCHBENCH_SUITES>{}, path_list<>{}, kernel_list<>{},
                              {studies::tail()});
-  // Shapes need a twin of the kernel, and the rest would take minutes.
+  // Shapes need twins of the kernel, branches need more memory, and the rest would take minutes.
   const auto is_left_out = [](const suite_entry& suite) {
     const std::size_t changed = suite.at.value("changed", 0);
-    return suite.at.has("shapes") || suite.at.value("length", 0) > 256 || changed % 100 != 0;
+    return suite.at.has("shapes") || suite.at.has("branches") ||
+           suite.at.value("length", 0) > 256 || changed % 100 != 0;
   };
   all.suites.erase(std::remove_if(all.suites.begin(), all.suites.end(), is_left_out),
                    all.suites.end());

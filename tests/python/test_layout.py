@@ -101,6 +101,13 @@ def test_files_that_include_each_other_are_found():
         require_no_cycle(Path())
 
 
+def test_the_engine_includes_nothing_of_replay_but_its_counters():
+    headers = {header for file, header in includes_under(ROOT) if file.startswith("lib/src/engine")}
+    assert {each for each in headers if re.search("replay|queue", each)} == {
+        "klaunch/replay_counters.hpp"
+    }
+
+
 def test_the_harness_has_small_folders_and_its_tests_mirror_them():
     sizes = {each.name: len([*each.iterdir()]) for each in (ROOT / "bench/harness").iterdir()}
     assert max(sizes.values()) <= MOST_FILES, sizes

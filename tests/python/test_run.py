@@ -125,10 +125,7 @@ def test_on_the_gpu_every_case_validates():
     cases = json.loads(process.stdout)["cases"]
     for case in cases:
         bypasses_gate = (case["suite"], case["path"]) == ("device", "resident")
-        has_no_graph = "patched" in case["path"] and "shapes:0" in case["kernel"]
-        assert case["median_ns"] or bypasses_gate or has_no_graph or " needs " in case["reason"], (
-            case
-        )
+        assert case["median_ns"] or bypasses_gate or " needs " in case["reason"], case
 
 
 @pytest.mark.usefixtures("gpu")

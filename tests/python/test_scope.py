@@ -81,7 +81,7 @@ def test_steps_too_short_for_their_shapes_are_skipped():
     assert measure("steps/replay/count/.*shapes", "--axis=length=1").returncode == 0
     assert [row["skip_message"] for row in strict_json()["benchmarks"]] == [
         "a step of this length has too few shapes"
-    ] * 2
+    ] * 6
 
 
 def test_a_slowed_run_says_so():

@@ -38,14 +38,12 @@ def test_every_point_validates_on_every_path_and_is_tabled_and_plotted():
     process = launchbench("run", "-f", "^steps/[gr]", "--rounds=1", "--plot", "--json", "-o", "out")
     assert process.returncode == 0, process.stderr
     found = json.loads(process.stdout)
-    assert Counter(case["path"] for case in found["cases"]) == dict.fromkeys(PATHS, 18)
-    assert [case["name"] for case in found["cases"] if not case["host_ns"]] == [
-        f"steps/{path}/count/length:32/changed:100/shapes:0" for path in PATHS[:2]
-    ]
+    assert Counter(case["path"] for case in found["cases"]) == dict.fromkeys(PATHS, 25)
+    assert [case["name"] for case in found["cases"] if not case["host_ns"]] == []
     assert {"out/steps.png", "out/steps-2.png"} <= set(found["plots"])
     table = launchbench("plot", "out").stdout.splitlines()
     assert table[0].split()[-4:] == PATHS
-    assert sum(line.startswith("length:") for line in table) == 18
+    assert sum(line.startswith("length:") for line in table) == 25
 
 
 def test_a_lost_patch_fails_validation_wherever_arguments_change():
@@ -67,7 +65,9 @@ def test_a_lost_patch_fails_validation_wherever_arguments_change():
         ("changed:0", 1, 2, 0),
         ("changed:100", 1, 2, 213),
         ("changed:100/shapes:4", 4, 8, 204),
-        ("changed:100/shapes:0", 0, 216, 0),
+        ("changed:100/shapes:0", 1, 2, 213),
+        ("changed:100/shapes:0/life:3", 1, 3, 212),
+        ("changed:100/branches:4", 1, 2, 213),
     ],
 )
 def test_nvtx_shows_what_replay_did_with_each_of_216_steps(point, builds, direct, patched):

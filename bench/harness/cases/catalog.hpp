@@ -49,6 +49,11 @@ struct suite_entry {
   std::shared_ptr<const kernel_entry> only_kernel{};
   /// In place of `make`, for cases that do more than feed one path.
   experiment_maker make_experiment{};
+
+  /// Branches are streams, which would slow the cases that share their context.
+  [[nodiscard]] stream_policy policy() const {
+    return at.value("branches", 1) > 1 ? stream_policy::own_context : streams;
+  }
 };
 
 /// What a study measures at one point: each of the kernel's paths, by a suite or an experiment.

@@ -33,7 +33,13 @@ struct cadence {
   std::size_t shapes = 1;
   /// What changed_percent is a share of. With `batch`, it is an exact count.
   std::size_t out_of = 100;
+  /// A step's kernels take turns among this many parallel chains.
+  std::size_t branches = 1;
+  /// The steps in a row that have one drawn shape.
+  std::size_t life = 1;
 
+  /// Whether each shape's functions are drawn at random. A few shapes differ in a few kernels only.
+  [[nodiscard]] bool draws_functions() const { return shapes == 0 || shapes > 16; }
   /// How many of a step's first `kernels` change: spread evenly, and rounded up.
   [[nodiscard]] std::size_t changing_among(std::size_t kernels) const {
     return (kernels * changed_percent + out_of - 1) / out_of;
@@ -109,6 +115,12 @@ class argument_cycle {
  private:
   entries entries_;
 };
+
+/// Whether the kernel can run on several branches of a step at once.
+template <class Kernel, class = void>
+inline constexpr bool has_branches = false;
+template <class Kernel>
+inline constexpr bool has_branches<Kernel, std::void_t<decltype(&Kernel::on_branch)>> = true;
 
 /// What a path needs of a kernel. A kernel that lacks it is skipped with the reason.
 namespace needs {

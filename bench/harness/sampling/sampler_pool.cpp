@@ -62,7 +62,7 @@ std::vector<scheduled_case> sampler_pool::schedule_cases(const std::vector<case_
       return sampler_for(*which.suite, number).visit(which, number);
     };
     const auto is_interleaved = [this, which] {
-      return which.suite->streams == stream_policy::shared && shared_.is_interleaved(which);
+      return which.suite->policy() == stream_policy::shared && shared_.is_interleaved(which);
     };
     scheduled.push_back(
         {which.name(), which.comparison(), visit, which.time_per_round, is_interleaved});
@@ -79,13 +79,13 @@ std::vector<sample> sampler_pool::interleave(const std::vector<case_id>& cases,
 }
 
 sampler& sampler_pool::sampler_for(const suite_entry& suite, std::size_t visit) {
-  if (suite.streams == stream_policy::shared) return shared_;
+  if (suite.policy() == stream_policy::shared) return shared_;
   std::deque<sampler>& samplers = apart_[suite.name];
-  if (samplers.empty()) samplers = set_up_apart(device_, suite.streams, labels_);
+  if (samplers.empty()) samplers = set_up_apart(device_, suite.policy(), labels_);
   sampler& next = samplers[visit * placement_stride % samplers.size()];
   // A switch of contexts makes the GPU forget the streams before: see `stream_policy`.
   const bool has_moved = std::exchange(last_apart_, &next) != &next;
-  if (has_moved || suite.streams == stream_policy::own_context) shared_.claim_gpu();
+  if (has_moved || suite.policy() == stream_policy::own_context) shared_.claim_gpu();
   return next;
 }
 

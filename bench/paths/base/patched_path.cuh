@@ -3,18 +3,18 @@
 #include <klaunch/detail/driver.hpp>
 #include <vector>
 
-#include "bench/harness/system/errors.hpp"
 #include "bench/paths/base/step_path.cuh"
 
 namespace launchbench::paths {
 
 /// The floor for replay: raw calls on graphs built ahead. It is told which nodes change, and
-/// neither records nor compares.
+/// neither records nor compares. Shapes that are drawn at random share one graph, whose every node
+/// is set in every step.
 template <class Kernel, bool Dependent>
 class patched_path : public step_path<patched_path<Kernel, Dependent>, Kernel, Dependent> {
  public:
-  void send(const typename patched_path::step& now) {
-    const built_shape& graph = shapes_[now.shape];
+  void send(const step& now) {
+    const built_shape& graph = shapes_[now.draws_functions ? 0 : now.shape];
     CUgraphExec executable = graph.executable.handle();
     const klaunch::launch_config& shape = this->config_;
     for (const std::size_t i : changing_) {
@@ -41,11 +41,11 @@ class patched_path : public step_path<patched_path<Kernel, Dependent>, Kernel, D
  protected:
   patched_path(Kernel& kernel, const launch_site& site, const cadence& pace)
       : patched_path::step_path(kernel, site, pace) {
-    if (pace.shapes == 0) throw skip("no shape recurs, so there is no graph to keep");
     for (std::size_t i = 0; i < pace.batch; ++i) {
-      if (pace.changes(i)) changing_.push_back(i);
+      if (pace.changes(i) || pace.draws_functions()) changing_.push_back(i);
     }
-    for (std::size_t shape = 0; shape < pace.shapes; ++shape) shapes_.push_back(build(site, shape));
+    for (std::size_t shape = 0; shape < (pace.draws_functions() ? 1 : pace.shapes); ++shape)
+      shapes_.push_back(build(site, shape));
   }
 
  private:
@@ -58,12 +58,13 @@ class patched_path : public step_path<patched_path<Kernel, Dependent>, Kernel, D
   built_shape build(const launch_site& site, std::size_t shape) {
     klaunch::graph graph(site.device);
     std::vector<CUgraphNode> nodes;
-    klaunch::graph::after previous;
-    this->for_each_kernel({shape, 0}, [&](std::size_t function, auto&... values) {
+    std::vector<klaunch::graph::after> previous(this->pace_.branches);
+    const auto add = [&](std::size_t branch, std::size_t function, auto&... values) {
       nodes.push_back(
-          graph.add_kernel(previous, this->config_, this->handles_[function], values...));
-      previous = {nodes.back()};
-    });
+          graph.add_kernel(previous[branch], this->config_, this->handles_[function], values...));
+      previous[branch] = {nodes.back()};
+    };
+    this->for_each_kernel({shape, 0, false}, add);
     auto executable = graph.instantiate();
     // A graph that is patched before it is uploaded runs slower for good, which would flatter
     // replay.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "bench/paths/base/step_path.cuh"
 
 namespace launchbench::paths {
@@ -8,11 +10,15 @@ namespace launchbench::paths {
 template <class Kernel, bool Dependent>
 class replay_path : public step_path<replay_path<Kernel, Dependent>, Kernel, Dependent> {
  public:
-  void send(const typename replay_path::step& now) {
+  void send(const step& now) {
     replay_([&](klaunch::queue& queue) {
-      this->for_each_kernel(now, [&](std::size_t function, auto&... arguments) {
-        klaunch::launch(queue, this->config_, this->handles_[function], arguments...);
+      sides_.clear();
+      while (sides_.size() + 1 < this->pace_.branches) sides_.push_back(queue.fork());
+      this->for_each_kernel(now, [&](std::size_t branch, std::size_t function, auto&... arguments) {
+        klaunch::launch(branch == 0 ? queue : sides_[branch - 1], this->config_,
+                        this->handles_[function], arguments...);
       });
+      for (klaunch::queue& side : sides_) queue.join(side);
     });
   }
 
@@ -22,6 +28,7 @@ class replay_path : public step_path<replay_path<Kernel, Dependent>, Kernel, Dep
 
  private:
   klaunch::replay replay_;
+  std::vector<klaunch::queue> sides_;
 };
 
 }  // namespace launchbench::paths

@@ -25,8 +25,9 @@ SUITE_QUESTIONS = {
 
 STEPS_METHOD = (
     "In steps, length is the kernels in a step and changed the percent with new arguments; "
-    "shapes:4 takes turns among four sequences, shapes:0 never repeats one, and wait:1 waits "
-    "after each step. Patching is timed; building graphs is not."
+    "shapes:4 takes turns among four sequences, shapes:0 never repeats one, life:3 keeps each for "
+    "three steps, branches:4 runs four chains side by side, and wait:1 waits after each step. "
+    "Patching is timed; building graphs is not."
 )
 
 
