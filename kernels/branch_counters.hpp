@@ -14,7 +14,7 @@ class branch_counters {
   explicit branch_counters(const klaunch::device& device) : counters_(device, branches * spacing) {}
 
   /// Those of the first branch.
-  [[nodiscard]] unsigned long long* data() const { return counters_.data(); }
+  [[nodiscard]] unsigned long long* data() { return counters_.data(); }
   /// Moves a kernel's first argument from the first branch's counter to that of `branch`.
   template <class Arguments>
   static Arguments on_branch(Arguments values, std::size_t branch) {

@@ -46,7 +46,7 @@ TEST_F(gpu_untraceable_branches, they_run_at_the_same_time_on_streams_and_in_a_g
   EXPECT_EQ(step.counters().replays, 3U) << step.last_refusal();
 }
 
-void append_on_branches(const gpu_counter& on, klaunch::replay& step) {
+void append_on_branches(gpu_counter& on, klaunch::replay& step) {
   const auto append = klaunch::kernel::get(on.device, append_digit);
   step([&](queue& calls) {
     klaunch::launch(calls, {1, 1}, append, on.counter.data(), 1);
@@ -57,7 +57,7 @@ void append_on_branches(const gpu_counter& on, klaunch::replay& step) {
 
 TEST_F(gpu_branches, they_fork_from_both_default_streams) {
   for (cudaStream_t stream : {cudaStream_t{}, cudaStreamPerThread}) {
-    const gpu_counter on;
+    gpu_counter on;
     klaunch::replay step{stream};
     for (int t = 0; t < 6; ++t) append_on_branches(on, step);
     EXPECT_EQ(on.counter.download(stream).front(), 121'212'121'212U);
@@ -66,7 +66,7 @@ TEST_F(gpu_branches, they_fork_from_both_default_streams) {
 }
 
 TEST_F(gpu_branches, they_become_branches_of_the_callers_capture) {
-  const gpu_counter on;
+  gpu_counter on;
   klaunch::replay step{on.stream};
   const auto outer = klaunch::graph::capture(on.device, on.stream, [&] {
     for (int t = 0; t < 2; ++t) append_on_branches(on, step);
@@ -78,7 +78,7 @@ TEST_F(gpu_branches, they_become_branches_of_the_callers_capture) {
 }
 
 TEST_F(gpu_branches, a_shared_graph_takes_functions_with_far_larger_arguments) {
-  const gpu_counter on;
+  gpu_counter on;
   const auto small = klaunch::kernel::get(on.device, add);
   const auto large = klaunch::kernel::get(on.device, add_last);
   klaunch::replay step{on.stream};
