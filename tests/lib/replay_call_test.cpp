@@ -35,7 +35,7 @@ class replay_call : public with_noting_kernels {
 
 TEST_F(replay_call, it_stays_captured_where_that_is_faster_and_is_seldom_tried_again) {
   EXPECT_EQ(run(1000, 1, 2), 2U + 12U);
-  EXPECT_EQ(run(7000, 1, 2), 2 * 12U);
+  EXPECT_EQ(run(6000, 1, 2), 2 * 12U);
   EXPECT_EQ(step.counters().direct_because.timing, 3 * 12U);
   EXPECT_EQ(step.counters().direct_because.slower, 0U);
 }

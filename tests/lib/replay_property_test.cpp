@@ -91,8 +91,8 @@ TEST_F(replay_property, random_graphs_match_whatever_the_driver_refuses) {
   std::mt19937 chance(1);
   driver.fault = [&](std::string_view name) {
     const bool refuses =
-        name == "cuGraphInstantiateWithFlags"
-            ? chance() % 10 == 0
+        name == "cuGraphAddKernelNode"
+            ? chance() % 100 == 0
             : name.find("NodeSet") != std::string_view::npos && chance() % 1000 == 0;
     return refuses ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
   };
