@@ -1,5 +1,5 @@
 // Three coupled fields, each relaxed on a branch of its own. Every tenth iteration, the host reads
-// how far they are from rest. Usage: example-solver [streams|replay]
+// how far the first has moved. Usage: example-solver [streams|replay]
 #include "compare_ways.hpp"
 #include "example.hpp"
 
@@ -37,9 +37,11 @@ __global__ void exchange(float* first, float* second, float* third) {
 }
 
 /// Along the diagonal. Floats that are not negative order as their bits do.
-__global__ void find_residual(const float* field, const float* smoothed, unsigned* largest) {
-  const int i = cell_index() * (side + 1);
-  atomicMax(largest, __float_as_uint(fabsf(field[i] - smoothed[i])));
+__global__ void find_residual(const float* field, float* last_seen, unsigned* largest) {
+  const int x = cell_index();
+  const int i = x * (side + 1);
+  atomicMax(largest, __float_as_uint(fabsf(field[i] - last_seen[x])));
+  last_seen[x] = field[i];
 }
 
 /// A queue's fork() and join() on real streams, so that the solver is written once.
@@ -105,7 +107,7 @@ class solver {
       iteration();
       if (t % 10 != 0) continue;
       largest_.zero(stream);
-      klaunch::launch(stream, {1, side}, residual_, field(0), smoothed(0), largest_.data());
+      klaunch::launch(stream, {1, side}, residual_, field(0), field(6), largest_.data());
       klaunch::check(cudaMemcpyAsync(on_host_.data(), largest_.data(), sizeof(float),
                                      cudaMemcpyDeviceToHost, stream),
                      "cudaMemcpyAsync");
@@ -133,7 +135,8 @@ class solver {
   float* smoothed(std::size_t number) { return field(3 + number); }
 
   klaunch::device device_;
-  klaunch::buffer<float> memory_{device_, std::size_t{6} * cells};
+  /// Three fields, their smoothed forms, and the diagonal at the last check.
+  klaunch::buffer<float> memory_{device_, std::size_t{6} * cells + side};
   klaunch::buffer<unsigned> largest_{device_, 1};
   klaunch::mapped_buffer<float> on_host_{device_, 1};
   std::vector<float> residuals_;

@@ -38,6 +38,7 @@ add_library(klaunch STATIC
   src/replay/call_checks.cpp
   src/replay/call_timer.cpp
   src/replay/captured.cpp
+  src/replay/idle_probe.cpp
   src/replay/memory.cpp
   src/replay/queue.cpp
   src/replay/recorder.cpp

@@ -140,7 +140,7 @@ constexpr std::array<std::array<std::size_t, 3>, 13> sizes{{{1, 100, 1},
 
 /// The same for steps with branches, or whose shapes never repeat: length, ns, steps, branches,
 /// shapes.
-constexpr std::array<std::array<std::size_t, 5>, 13> varied_sizes{{{4, 100, 96, 2, 1},
+constexpr std::array<std::array<std::size_t, 5>, 16> varied_sizes{{{4, 100, 96, 2, 1},
                                                                    {8, 100, 1, 8, 1},
                                                                    {12, 2000, 32, 3, 1},
                                                                    {16, 100, 48, 8, 1},
@@ -148,11 +148,14 @@ constexpr std::array<std::array<std::size_t, 5>, 13> varied_sizes{{{4, 100, 96, 
                                                                    {64, 100, 24, 2, 1},
                                                                    {64, 6000, 16, 8, 1},
                                                                    {256, 500, 6, 4, 1},
+                                                                   {512, 100, 6, 8, 1},
                                                                    {8, 100, 96, 1, 0},
                                                                    {24, 4000, 16, 1, 0},
                                                                    {64, 100, 24, 1, 0},
                                                                    {256, 500, 6, 1, 0},
-                                                                   {32, 100, 24, 4, 0}}};
+                                                                   {32, 100, 24, 4, 0},
+                                                                   {48, 1500, 10, 3, 0},
+                                                                   {128, 6000, 12, 8, 0}}};
 
 point point_at(std::size_t length, std::size_t ns, std::size_t steps, std::size_t changing,
                std::size_t wait) {

@@ -168,6 +168,8 @@ checkpoint_list checkpoints(memory_and_kernels& memory,
   for (std::size_t t = 0; t < script.size(); ++t) {
     play(script[t]);
     memory.remember();
+    // Replay sends new shapes in another way while the host waits after each step.
+    if (t / steps_between_checks % 4 == 3) memory.stream.synchronize();
     if ((t + 1) % steps_between_checks == 0) states.push_back(memory.history());
   }
   return states;

@@ -9,6 +9,8 @@ using klaunch::queue;
 
 class replay_shapes : public with_noting_kernels {
  protected:
+  // The GPU is busy, unless a test takes this away.
+  replay_shapes() { driver.fault = failing("cuEventQuery", CUDA_ERROR_NOT_READY); }
   void TearDown() override { EXPECT_TRUE(seen == sent); }
 
   /// A step whose functions `shape` picks, and whose arguments are new.
@@ -72,6 +74,32 @@ TEST_F(replay_shapes, steps_of_any_length_go_as_a_few_chains) {
   EXPECT_LE(instantiations(), 5U);
   EXPECT_LT(step.counters().direct_launches, sent.size() / 50);
   EXPECT_GT(step.counters().parts, 400U);
+}
+
+TEST_F(replay_shapes, an_idle_gpu_gets_the_first_kernels_before_the_rest_are_patched) {
+  driver.fault = nullptr;
+  for (unsigned t = 0; t < 20; ++t) send(step, t, 60);
+  const klaunch::replay_counters before = step.counters();
+  std::vector<std::size_t> sent_before_launch;
+  driver.fault = [&, start = seen.size()](std::string_view name) {
+    if (name == "cuGraphLaunch") sent_before_launch.push_back(seen.size() - start);
+    return CUDA_SUCCESS;
+  };
+  send(step, 20, 60);
+  EXPECT_THAT(sent_before_launch, testing::ElementsAre(0, 4, 12, 28, 44));
+
+  driver.fault = failing("cuEventQuery", CUDA_ERROR_NOT_READY);
+  driver.forget_calls();
+  for (unsigned t = 21; t < 101; ++t) send(step, t, 60);
+  EXPECT_EQ(step.counters().shared_replays - before.shared_replays, 80U);
+  EXPECT_EQ(driver.calls("cuEventRecord"), 10U);
+}
+
+TEST_F(replay_shapes, a_shape_with_its_own_graph_is_sent_whole_to_an_idle_gpu) {
+  driver.fault = nullptr;
+  for (unsigned t = 0; t < 50; ++t) send(step, 0);
+  EXPECT_EQ(step.counters().replays, 48U);
+  EXPECT_EQ(driver.calls("cuEventRecord"), 0U);
 }
 
 TEST_F(replay_shapes, cooperative_and_cluster_launches_go_directly_between_chains) {

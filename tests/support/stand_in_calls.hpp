@@ -149,7 +149,6 @@ constexpr auto stream_update_capture_dependencies = succeed;
 
 constexpr auto event_create = create_with_flags;
 constexpr auto event_destroy = release;
-constexpr auto event_query = succeed;
 constexpr auto event_synchronize = succeed;
 
 template <class Pointer>

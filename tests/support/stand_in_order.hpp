@@ -85,6 +85,10 @@ inline CUresult stream_wait_event(CUstream stream, CUevent event, unsigned) {
   return CUDA_SUCCESS;
 }
 
+inline CUresult event_query(CUevent event) {
+  return active->last_held.count(event) != 0 ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
 inline CUresult event_elapsed_time(float* milliseconds, CUevent start, CUevent end) {
   *milliseconds = active->clock_ms ? active->event_ms.at(end) - active->event_ms.at(start) : 1.0F;
   return CUDA_SUCCESS;

@@ -7,6 +7,14 @@ namespace {
 
 constexpr std::size_t most_outlines = 4;
 
+// Short branches would go call by call, which is slower than waiting for their patches.
+bool has_pieces(const batch& work) {
+  std::size_t branches = 0;
+  for (std::size_t i = 0; i < work.size(); ++i)
+    branches += work.order()[i].previous == call_order::none ? 1 : 0;
+  return work.size() >= (branches + 1) * stream_sender::shortest_chain;
+}
+
 }  // namespace
 
 engine::engine(const context& home, std::size_t max_shapes, unsigned direct_steps,
@@ -19,18 +27,19 @@ engine::engine(const context& home, std::size_t max_shapes, unsigned direct_step
       by_outline_(most_outlines, direct_steps),
       batches_before_chains_(direct_steps) {}
 
-engine::outcome engine::send(batch& work, CUstream stream) {
+engine::outcome engine::send(batch& work, CUstream stream, bool is_gpu_idle) {
   if (!keeps_graphs_) return send_directly(work, stream);
   work.take_attributes_of(stream, attributes_);
   graph_cache::entry* own = by_shape_.use(work.shape(), work.size());
   counters_.evictions = by_shape_.evictions();
   if (own == nullptr) {
-    const outcome sent = send_unfamiliar(work, stream);
+    const outcome sent = is_gpu_idle && has_pieces(work) ? send_in_chains(work, stream, true)
+                                                         : send_unfamiliar(work, stream);
     by_shape_.count_loss(sent.direct_calls, work.size() - sent.direct_calls);
     return sent;
   }
   if (graphs_.send(*own, work, stream, false)) return {1};
-  outcome sent = send_in_chains(work, stream);
+  outcome sent = send_in_chains(work, stream, false);
   sent.is_refused = true;
   return sent;
 }
@@ -40,13 +49,13 @@ engine::outcome engine::send_unfamiliar(const batch& work, CUstream stream) {
   work.write_outline(is_swappable_, outline_);
   graph_cache::entry* shared = by_outline_.use(outline_, work.size());
   if (shared != nullptr && graphs_.send(*shared, work, stream, true)) return {1, 0, true};
-  outcome sent = send_in_chains(work, stream);
+  outcome sent = send_in_chains(work, stream, false);
   sent.is_refused = shared != nullptr;
   if (shared == nullptr) by_outline_.count_loss(sent.direct_calls, work.size() - sent.direct_calls);
   return sent;
 }
 
-engine::outcome engine::send_in_chains(const batch& work, CUstream stream) {
+engine::outcome engine::send_in_chains(const batch& work, CUstream stream, bool is_gpu_idle) {
   if (batches_before_chains_ != 0) {
     --batches_before_chains_;
     return send_directly(work, stream);
@@ -54,13 +63,13 @@ engine::outcome engine::send_in_chains(const batch& work, CUstream stream) {
   // A refusal may just have ruled a function out.
   find_swappable(work);
   const nvtx::range range(ranges().direct);
-  const stream_sender::tally sent = streams_.send(work, stream, is_swappable_);
+  const stream_sender::tally sent = streams_.send(work, stream, is_swappable_, is_gpu_idle);
   return {sent.chains, sent.direct_calls, true};
 }
 
 engine::outcome engine::send_directly(const batch& work, CUstream stream) {
   const nvtx::range range(ranges().direct);
-  return {0, streams_.send(work, stream, {}).direct_calls};
+  return {0, streams_.send(work, stream, {}, false).direct_calls};
 }
 
 void engine::find_swappable(const batch& work) {

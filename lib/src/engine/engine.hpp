@@ -37,8 +37,8 @@ class engine {
 
   /// Queues `work` behind all that is in `stream`, and ahead of all that follows. If a call is
   /// faulty it throws, and those before it on its branch are queued. The stream must not be
-  /// capturing.
-  outcome send(batch& work, CUstream stream);
+  /// capturing. For an idle GPU, a new shape goes in pieces, so that the first can start early.
+  outcome send(batch& work, CUstream stream, bool is_gpu_idle = false);
   /// The same call by call, on streams and events. The stream may be capturing.
   outcome send_directly(const batch& work, CUstream stream);
 
@@ -53,7 +53,7 @@ class engine {
 
  private:
   outcome send_unfamiliar(const batch& work, CUstream stream);
-  outcome send_in_chains(const batch& work, CUstream stream);
+  outcome send_in_chains(const batch& work, CUstream stream, bool is_gpu_idle);
   void find_swappable(const batch& work);
 
   context home_;

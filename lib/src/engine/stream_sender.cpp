@@ -1,15 +1,16 @@
 #include "engine/stream_sender.hpp"
 
+#include <algorithm>
+
 #include "engine/direct.hpp"
 
 namespace klaunch::detail {
 namespace {
 
-// Their lengths are the powers of two between these, so that five graphs serve runs of any length.
-constexpr std::size_t shortest_chain = 4;
-constexpr std::size_t longest_chain = 64;
-// For two settings of the stream's attributes.
-constexpr std::size_t most_chains = 10;
+// Patching is about as slow as running, so the GPU would run dry before each longer one.
+constexpr std::size_t longest_chain_for_idle_gpu = 16;
+// Five lengths in each lane, for two settings of the stream's attributes.
+constexpr std::size_t most_chains = 10 * branch_streams::lanes;
 
 }  // namespace
 
@@ -17,13 +18,15 @@ stream_sender::stream_sender(const context& home, graph_sender& graphs, unsigned
     : graphs_(graphs), streams_(home), chains_(most_chains, direct_batches) {}
 
 stream_sender::tally stream_sender::send(const batch& work, CUstream stream,
-                                         const std::vector<bool>& may_chain) {
+                                         const std::vector<bool>& may_chain, bool is_gpu_idle) {
   sent_ = {};
+  const bool has_runs = !may_chain.empty();
+  if (has_runs) full_run_.fill(is_gpu_idle ? shortest_chain : longest_chain);
+  longest_run_ = is_gpu_idle ? longest_chain_for_idle_gpu : longest_chain;
   streams_.fork(work.order(), stream);
   try {
-    for (std::size_t i = 0; i < work.size(); ++i)
-      send_call(work, i, !may_chain.empty() && may_chain[i]);
-    for (std::size_t lane = 0; lane < runs_.size(); ++lane) send_run(work, lane);
+    for (std::size_t i = 0; i < work.size(); ++i) send_call(work, i, has_runs && may_chain[i]);
+    for (std::size_t lane = 0; has_runs && lane < runs_.size(); ++lane) send_run(work, lane);
   } catch (...) {
     for (auto& run : runs_) run.clear();
     streams_.abandon();
@@ -42,7 +45,10 @@ void stream_sender::send_call(const batch& work, std::size_t index, bool may_cha
   }
   if (may_chain) {
     runs_[lane].push_back(index);
-    if (runs_[lane].size() == longest_chain) send_run(work, lane);
+    if (runs_[lane].size() == full_run_[lane]) {
+      send_run(work, lane);
+      full_run_[lane] = std::min(2 * full_run_[lane], longest_run_);
+    }
   } else {
     send_run(work, lane);
     send_directly(work, index, lane);
@@ -59,7 +65,7 @@ void stream_sender::send_run(const batch& work, std::size_t lane) {
   std::size_t sent = 0;
   for (std::size_t length = longest_chain; length >= shortest_chain; length /= 2) {
     if (run.size() - sent < length) continue;
-    if (!send_chain(work, {run.data() + sent, length}, streams_.stream(lane))) {
+    if (!send_chain(work, {run.data() + sent, length}, lane)) {
       for (std::size_t i = 0; i < length; ++i) send_directly(work, run[sent + i], lane);
     }
     sent += length;
@@ -69,13 +75,16 @@ void stream_sender::send_run(const batch& work, std::size_t lane) {
 }
 
 bool stream_sender::send_chain(const batch& work, span<const std::size_t> launches,
-                               CUstream stream) {
+                               std::size_t lane) {
   chain_.assign_chain(work, launches);
   every_node_.resize(longest_chain, true);
   chain_.write_outline(every_node_, outline_);
+  // Launches of one graph run one after another, whatever their streams.
+  outline_.add(lane);
   graph_cache::entry* cached = chains_.use(outline_, launches.size());
   if (cached == nullptr) chains_.count_loss(launches.size(), 0);
-  const bool is_sent = cached != nullptr && graphs_.send(*cached, chain_, stream, true);
+  const bool is_sent =
+      cached != nullptr && graphs_.send(*cached, chain_, streams_.stream(lane), true);
   sent_.chains += is_sent ? 1 : 0;
   return is_sent;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "create.hpp"
+#include "replay/relaxed_capture_mode.hpp"
 
 namespace klaunch::detail {
 namespace {
@@ -18,18 +19,6 @@ constexpr std::size_t shortest_rest = 1024;
 constexpr std::size_t longest_rest = 16 * shortest_rest;
 
 bool is_direct(std::size_t step) { return step / steps_in_a_turn % 2 == 0; }
-
-/// Asking about an event would otherwise break a capture that another thread has begun.
-class relaxed_capture_mode {
- public:
-  relaxed_capture_mode() { loaded_driver().exchange_capture_mode(&mode_); }
-  ~relaxed_capture_mode() { loaded_driver().exchange_capture_mode.clean_up(&mode_); }
-  relaxed_capture_mode(const relaxed_capture_mode&) = delete;
-  relaxed_capture_mode& operator=(const relaxed_capture_mode&) = delete;
-
- private:
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
 
 }  // namespace
 
@@ -63,9 +52,7 @@ void call_timer::mark_end() {
 void call_timer::read_trial() {
   const auto& cuda = loaded_driver();
   const relaxed_capture_mode relaxed;
-  const CUresult status = cuda.event_query.status(ends_.back().get());
-  if (status == CUDA_ERROR_NOT_READY) return;
-  check(status, cuda.event_query.name);
+  if (!has_passed(ends_.back().get(), relaxed)) return;
 
   // Medians, since a program may pause between any two steps.
   const auto median_ms = [&](bool of_direct_steps) {

@@ -171,7 +171,8 @@ void recorder::capture_or_run(std::size_t branch, const foreign_work& work) {
   const stream_scope scope(home_, stream_);
   direct_reason why_at_once = work.may_run_at_once ? sender_.route_call() : nullptr;
   // Captures do not nest, so the caller's takes this work.
-  if (is_being_captured(stream_)) why_at_once = &direct_reasons::stream_use;
+  if (why_at_once == nullptr && is_being_captured(stream_))
+    why_at_once = &direct_reasons::stream_use;
   if (why_at_once != nullptr) {
     send_early(why_at_once);
     work.enqueue(stream_);

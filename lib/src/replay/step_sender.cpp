@@ -13,7 +13,8 @@ constexpr std::size_t shortest_part = 4;
 step_sender::step_sender(const context& home, cudaStream_t stream, const replay_options& options)
     : stream_(stream),
       engine_(home, options.max_shapes, options.direct_steps, counters_),
-      timer_(home, stream) {}
+      timer_(home, stream),
+      idleness_(home, stream) {}
 
 direct_reason step_sender::route_call() {
   if (!engine_.keeps_graphs()) return &direct_reasons::no_graphs;
@@ -23,7 +24,8 @@ direct_reason step_sender::route_call() {
 
 void step_sender::send_early(batch& calls, direct_reason why) {
   if (calls.empty()) return;
-  const bool is_direct = why == &direct_reasons::stream_use || calls.size() < shortest_part;
+  const bool is_direct = why == &direct_reasons::stream_use || calls.size() < shortest_part ||
+                         is_being_captured(stream_);
   count(is_direct ? engine_.send_directly(calls, stream_) : engine_.send(calls, stream_), why);
 }
 
@@ -37,8 +39,9 @@ void step_sender::finish(batch& calls) {
   } else if (has_run_calls) {
     send_early(calls, step_.why_direct);
   } else if (!calls.empty()) {
-    sent = engine_.send(calls, stream_);
+    sent = engine_.send(calls, stream_, idleness_.is_gpu_idle());
     count(sent, reason_for(sent));
+    if (sent.is_shared && !sent.is_refused) idleness_.end_costly_step();
   }
 
   if (step_.direct_calls == 0 && step_.graphs == 1) {

@@ -5,6 +5,7 @@
 #include "engine/engine.hpp"
 #include "klaunch/replay.hpp"
 #include "replay/call_timer.hpp"
+#include "replay/idle_probe.hpp"
 
 namespace klaunch::detail {
 
@@ -14,7 +15,10 @@ class step_sender {
  public:
   step_sender(const context& home, cudaStream_t stream, const replay_options& options);
 
-  void begin() noexcept { step_ = {}; }
+  void begin() {
+    step_ = {};
+    idleness_.begin_step();
+  }
   /// Whether the step has sent anything early, or made a queue.call.
   [[nodiscard]] bool has_begun() const noexcept {
     return step_.graphs != 0 || step_.direct_calls != 0 || step_.has_calls;
@@ -45,6 +49,7 @@ class step_sender {
   replay_counters counters_;
   engine engine_;
   call_timer timer_;
+  idle_probe idleness_;
   tally step_;
 };
 

@@ -46,6 +46,28 @@ TEST_F(gpu_untraceable_branches, they_run_at_the_same_time_on_streams_and_in_a_g
   EXPECT_EQ(step.counters().replays, 3U) << step.last_refusal();
 }
 
+TEST_F(gpu_untraceable_branches, their_chains_run_at_the_same_time_too) {
+  gpu_counter on;
+  klaunch::buffer<unsigned> arrived{on.device, 1};
+  const auto meet = klaunch::kernel::get(on.device, rendezvous);
+  const auto filler = klaunch::kernel::get(on.device, add);
+  klaunch::buffer<unsigned long long> unread{on.device, 1};
+  klaunch::replay step{on.stream};
+  for (unsigned t = 0; t < 12; ++t) {
+    step([&](queue& calls) {
+      // Each step has another length, and so no graph but chains.
+      for (unsigned i = 0; i <= t; ++i) calls.memset(arrived.data(), 0, sizeof(unsigned));
+      queue second = calls.fork();
+      for (queue* each : {&calls, &second}) {
+        klaunch::launch(*each, {1, 1}, meet, arrived.data(), 2, on.counter.data());
+        for (int i = 0; i < 3; ++i) klaunch::launch(*each, {1, 1}, filler, unread.data(), 0);
+      }
+    });
+  }
+  EXPECT_EQ(on.total(), 24U);
+  EXPECT_GE(step.counters().parts, 12U) << step.last_refusal();
+}
+
 void append_on_branches(gpu_counter& on, klaunch::replay& step) {
   const auto append = klaunch::kernel::get(on.device, append_digit);
   step([&](queue& calls) {
