@@ -19,6 +19,8 @@ class Part(NamedTuple):
     """The axes that can have a word."""
     figures: tuple[str, ...] = ()
     """Those that a case must have."""
+    optional: tuple[str, ...] = ()
+    """Axes that a name may leave out."""
 
 
 ANATOMY = Part("anatomy", (), ("sync",), ("host_ns", "starts_ns", "ends_ns", "clock_error_ns"))
@@ -34,7 +36,9 @@ CONTENTION = Part("contention", ("threads",), ("streams",))
 DISTRIBUTION = Part("tail", ("launches",), (), ("trip_p99_ns", "trip_p999_ns"))
 AFTER_IDLE = Part("tail", ("idle_us",), ("host",))
 QUEUE_DEPTH = Part("tail", ("stall_ms",), (), ("depth_launches",))
-WHOLE_LOOP = Part("whole_loop", ("length", "ns", "steps", "changing", "wait"))
+WHOLE_LOOP = Part(
+    "whole_loop", ("length", "ns", "steps", "changing", "wait"), optional=("branches", "shapes")
+)
 _PARTS = (
     *(ANATOMY, DURATION, ARGUMENTS, GEOMETRY, GRAPH_LIFE, GRAPH_UPDATE),
     *(COLD, CONTENTION, DISTRIBUTION, AFTER_IDLE, QUEUE_DEPTH, WHOLE_LOOP),
@@ -67,7 +71,7 @@ def points_of(findings: Findings, part: Part) -> list[Point]:
         if case.host_ns is not None:
             figures["host_ns"] = Spread(case.host_ns)
         if (
-            settings.keys() == {*part.numbers, *part.free}
+            settings.keys() - set(part.optional) == {*part.numbers, *part.free}
             and all(isinstance(settings[axis], int) for axis in part.numbers)
             and figures.keys() >= set(part.figures)
         ):

@@ -6,7 +6,13 @@ from typing import Annotated
 import typer
 
 from launchbench.analyse.advice import choose
-from launchbench.analyse.advice.model import CHECKED_KERNELS, Loop
+from launchbench.analyse.advice.model import (
+    CHECKED_BRANCHES,
+    CHECKED_KERNELS,
+    AnyLoop,
+    Loop,
+    varied,
+)
 from launchbench.analyse.advice.source import HOW_TO_MEASURE, Source, newest_source, read_source
 from launchbench.analyse.advice.traced import own_time_ns
 from launchbench.analyse.findings import doubts_about, kernel_notes
@@ -20,6 +26,7 @@ from launchbench.read.calibration import read_calibration
 from launchbench.show.advice_text import Advised, advice_json, print_advice
 
 _MOST_KERNELS, _LONGEST_US = 100_000, 1e6
+_NO_LOOP = (None, None, None, 1)
 
 
 def _duration(microseconds: float | None) -> float | None:
@@ -53,6 +60,15 @@ def advise(
             help="Of the kernels, those with new arguments in each step: 0.25 or 25%.",
         ),
     ] = 0,
+    branches: Annotated[
+        int,
+        typer.Option(
+            parser=count(1, _MOST_KERNELS), metavar="N", help="Streams that share a step's kernels."
+        ),
+    ] = 1,
+    new_shapes: Annotated[
+        bool, typer.Option("--new-shapes", help="Each step launches other functions.")
+    ] = False,
     waits: Annotated[bool, typer.Option("--wait", help="The host waits after each step.")] = False,
     traced: Annotated[
         bool, typer.Option("--traced", help="The duration is as a profiler shows it.")
@@ -68,7 +84,7 @@ def advise(
         bool, typer.Option("--verify", help="Run this very loop on every path.")
     ] = False,
     with_check: Annotated[
-        bool, typer.Option("--check", help="Hold the advice against 100 random loops.")
+        bool, typer.Option("--check", help="Hold the advice against random loops.")
     ] = False,
     seed: Annotated[int, typer.Option(help="Of those loops.")] = 1,
     recorded: Annotated[
@@ -92,11 +108,18 @@ def advise(
     """
     gpu = Gpu(program, device, output or recorded or new_folder("advise-"))
     if with_check or recorded:
-        if with_verify or results or (kernels, duration_us, steps) != (None, None, None):
+        if (
+            with_verify
+            or results
+            or new_shapes
+            or (kernels, duration_us, steps, branches) != _NO_LOOP
+        ):
             raise LaunchbenchError("--check takes no loop and no results: it measures its own")
         raise typer.Exit(check_advice(gpu, seed, recorded, with_plot=with_plot, as_json=as_json))
     if kernels is None or duration_us is None or steps is None:
         raise LaunchbenchError("describe the loop with --kernels, --duration-us and --steps")
+    if branches > kernels:
+        raise LaunchbenchError(f"--kernels counts a whole step, so it must be {branches} or more")
 
     source, notes = (read_source(the_run_at(results)), []) if results else newest_source()
     source = source or (measure_costs(gpu) if with_verify else read_source(costs.REFERENCE))
@@ -104,7 +127,10 @@ def advise(
     if traced:
         duration_ns = own_time_ns(duration_ns, read_calibration(None), source.model.costs)
     changing = max(round(kernels * changed), 1) if changed else 0
-    loop = Loop(kernels, duration_ns, steps, changing, waits)
+    loop = varied(
+        Loop(kernels, duration_ns, steps, changing, waits), branches, new_shapes=new_shapes
+    )
+    source.require_costs_of(loop)
     notes += _notes(source, loop, with_pdl=with_pdl)
 
     verified = None
@@ -115,13 +141,15 @@ def advise(
     _show(advised, gpu.folder if with_plot else None, as_json=as_json)
 
 
-def _notes(source: Source, loop: Loop, *, with_pdl: bool) -> list[str]:
+def _notes(source: Source, loop: AnyLoop, *, with_pdl: bool) -> list[str]:
     fitted_to = source.model.context
     notes = [f"The fit's run: {each}" for each in doubts_about(fitted_to) + kernel_notes(fitted_to)]
     if source.is_reference:
         notes += ["These are a recorded machine's costs, not yours.", HOW_TO_MEASURE]
     if loop.kernels > CHECKED_KERNELS:
         notes.append(f"The model is untested past {CHECKED_KERNELS} kernels a step: use --verify.")
+    if loop.branches > CHECKED_BRANCHES:
+        notes.append(f"The model is untested past {CHECKED_BRANCHES} branches.")
     if with_pdl and not source.model.context.get("has_pdl"):
         notes.append("That run has no dependent launches, so --pdl changes nothing.")
     return notes

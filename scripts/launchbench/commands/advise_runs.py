@@ -6,9 +6,15 @@ from pathlib import Path
 import typer
 
 from launchbench.analyse.advice import choose
-from launchbench.analyse.advice.check import Trial, checks_of, draw_loops, trials_of
+from launchbench.analyse.advice.check import (
+    Trial,
+    checks_of,
+    draw_loops,
+    draw_varied_loops,
+    trials_of,
+)
 from launchbench.analyse.advice.loops import STUDY, measurements_in, point_of
-from launchbench.analyse.advice.model import Loop
+from launchbench.analyse.advice.model import AnyLoop, Loop
 from launchbench.analyse.advice.source import Source, read_source
 from launchbench.analyse.findings import doubts_about, kernel_notes
 from launchbench.analyse.machines import differences
@@ -23,7 +29,7 @@ from launchbench.show.advice_check import Checked, check_json, print_check
 from launchbench.show.text import format_brief
 
 _LOOPS_FILE = "loops.json"
-_CHECKED_LOOPS, _ROUNDS = 100, 9
+_CHECKED_LOOPS, _CHECKED_VARIED_LOOPS, _ROUNDS = 100, 60, 9
 _WANTED_NS, _LONGEST_ROUND_NS = 30e9, 300e9
 
 
@@ -44,7 +50,7 @@ class Gpu:
             raise typer.Exit(status)
         return read_results(file)
 
-    def run_loops(self, loops: list[Loop], rounds: int) -> Results:
+    def run_loops(self, loops: list[AnyLoop], rounds: int) -> Results:
         points = [f"--point={point_of(loop)}" for loop in loops]
         return self.run(_LOOPS_FILE, "loops: ", f"--benchmark_repetitions={rounds}", *points)
 
@@ -54,7 +60,7 @@ def measure_costs(gpu: Gpu) -> Source:
     return read_source(gpu.folder)
 
 
-def verify(gpu: Gpu, source: Source, loop: Loop) -> tuple[Trial, list[str]]:
+def verify(gpu: Gpu, source: Source, loop: AnyLoop) -> tuple[Trial, list[str]]:
     options = choose.advise(source.model, loop, with_pdl=False).options
     round_ns = sum(option.total_ns for option in options.values())
     if round_ns > _LONGEST_ROUND_NS:
@@ -75,9 +81,11 @@ def check_advice(
         source = measure_costs(gpu)
         write_model(source.model, gpu.folder)
         loops = draw_loops(source.model, _CHECKED_LOOPS, seed, _seen_by(source))
+        loops += draw_varied_loops(source.model, _CHECKED_VARIED_LOOPS, seed, _seen_by(source))
         run = gpu.run_loops(loops, _ROUNDS)
     trials = _trials(source, run)
-    if len({trial.loop for trial in trials} - _seen_by(source)) < _CHECKED_LOOPS:
+    unseen = {trial.loop for trial in trials} - _seen_by(source)
+    if sum(isinstance(loop, Loop) for loop in unseen) < _CHECKED_LOOPS:
         raise LaunchbenchError(f"a check needs {_CHECKED_LOOPS} loops that its fit never saw")
     notes = doubts_about(source.model.context) + kernel_notes(run.context) + _doubts(source, run)
     checked = Checked(source, trials, checks_of(trials), run.context, list(dict.fromkeys(notes)))
@@ -96,12 +104,14 @@ def check_advice(
     return ExitStatus.DONE if all(check.passed for check in checked.checks) else ExitStatus.FINDING
 
 
-def _seen_by(source: Source) -> set[Loop]:
+def _seen_by(source: Source) -> set[AnyLoop]:
     return set(measurements_in(read_results(source.file).cases))
 
 
 def _trials(source: Source, run: Results) -> list[Trial]:
     measured = measurements_in(run.cases)
+    for loop in measured:
+        source.require_costs_of(loop)
     trials = trials_of(source.model, measured)
     has_failed = any(case.status == "error" for case in run.cases)
     if has_failed or not trials or len(trials) < len(measured):

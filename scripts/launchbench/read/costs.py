@@ -48,6 +48,35 @@ class Costs:
     record_step: float
     record_kernel: float
 
+    # Of branches and new shapes. All 0 if the run measured none.
+    side_stream: float = 0
+    """Making a branch's stream and event."""
+    side_attributes: float = 0
+    """A replay hands its stream's attributes to each side, in a step with no graph."""
+    event_call: float = 0
+    join_gap: float = 0
+    """From one step's branches to the next one's, on streams."""
+    stream_crowding: float = 0
+    node_crowding: float = 0
+    """Both are what a kernel's gap gains with each doubling of the branches."""
+    build_branch: float = 0
+    branch_call: float = 0
+    branch_gap: float = 0
+    """Those three for each branch of a graph but the first."""
+    branch_node: float = 0
+    """The least for each node, however many branches there are."""
+    chevron_switch: float = 0
+    swap_call: float = 0
+    swap_gap: float = 0
+    """Those three for each kernel of a new shape, beyond one with new arguments."""
+    chain_call: float = 0
+    chain_gap: float = 0
+    """Both for each piece of a step that is sent in pieces."""
+
+    @property
+    def has_varied(self) -> bool:
+        return self.swap_call > 0
+
 
 @dataclass(frozen=True)
 class CostModel:
@@ -64,7 +93,7 @@ def model_in(content: dict[str, Any], file: Path) -> CostModel:
     stored, context = content.get("costs"), content.get("context")
     if not isinstance(stored, dict) or not isinstance(context, dict):
         raise LaunchbenchError(f"{file} is a cost model with no 'costs' or no 'context'")
-    figures = {field.name: stored.get(field.name) for field in fields(Costs)}
+    figures = {field.name: stored.get(field.name, field.default) for field in fields(Costs)}
     checked = {}
     for name, value in (figures | {"median_error": content.get("median_error")}).items():
         least = 1 if name in ("chevron_call", "klaunch_call", "pdl_call", "graph_call") else 0

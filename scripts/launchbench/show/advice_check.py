@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from launchbench.analyse.advice.check import Trial, is_launch_bound
+from launchbench.analyse.advice.model import VariedLoop
 from launchbench.analyse.advice.source import Source
 from launchbench.analyse.checks import Check
 from launchbench.show.advice_text import describe_source
@@ -26,11 +27,12 @@ class Checked:
 def describe_trials(checked: Checked) -> str:
     loops = [trial.loop for trial in checked.trials]
     bound = sum(is_launch_bound(checked.source.model, loop) for loop in loops)
+    varied = sum(isinstance(loop, VariedLoop) for loop in loops)
     return (
         f"{len(loops)} random loops that the fit never saw: {bound} launch-bound, "
         f"{sum(loop.waits for loop in loops)} with waits, and "
         f"{sum(loop.changing > 0 for loop in loops)} with changing arguments."
-    )
+    ) + f" {varied} of them are varied: they have branches, new shapes or both." * (varied > 0)
 
 
 def print_check(checked: Checked) -> None:

@@ -26,7 +26,7 @@ def _figure(checked: Checked) -> Figure:
     figure = new_figure(checked, "Is the advice right?", describe_trials(checked), 4.6)
     left, right = figure.subplots(1, 2)
     _draw_errors(left, checked.trials)
-    label(left, f"Median error: {checked.checks[0].found}", "measured total", "prediction's error")
+    label(left, "Every prediction", "measured total", "prediction's error")
     _draw_losses(right, checked.trials)
     return figure
 

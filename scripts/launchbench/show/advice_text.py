@@ -11,7 +11,7 @@ from rich.text import Text
 
 from launchbench.analyse.advice.check import Trial
 from launchbench.analyse.advice.choose import GRAPH, WORTH_A_CHANGE, Advice, Option
-from launchbench.analyse.advice.model import Loop
+from launchbench.analyse.advice.model import AnyLoop
 from launchbench.analyse.advice.source import Source
 from launchbench.analyse.summary import BASELINE
 from launchbench.show.advice_code import code_lines, demands
@@ -41,10 +41,13 @@ class Advised:
         return self.source.model.context
 
 
-def describe_loop(loop: Loop) -> str:
+def describe_loop(loop: AnyLoop) -> str:
+    branches = f" on {loop.branches} branches" * (loop.branches > 1)
+    changes = f"{loop.changing or 'none'} with new arguments"
     return (
         f"{counted(loop.steps, 'step')} of {counted(loop.kernels, 'kernel')} of "
-        f"{format_brief(loop.duration_ns)}, {loop.changing or 'none'} with new arguments, "
+        f"{format_brief(loop.duration_ns)}{branches}, "
+        f"{'other functions in each step' if loop.new_shapes else changes}, "
         f"{'waiting after each step' if loop.waits else 'with no wait between steps'}"
     )
 

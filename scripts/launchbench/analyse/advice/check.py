@@ -3,13 +3,21 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from launchbench.analyse.advice.choose import GRAPH, known_paths, winner
 from launchbench.analyse.advice.loops import Measurements
-from launchbench.analyse.advice.model import PLAIN_PATHS, Loop, predict
+from launchbench.analyse.advice.model import (
+    CHECKED_BRANCHES,
+    PLAIN_PATHS,
+    AnyLoop,
+    Loop,
+    VariedLoop,
+    predict,
+    varied,
+)
 from launchbench.analyse.checks import Check
 from launchbench.analyse.summary import BASELINE
 from launchbench.read.costs import CostModel
@@ -17,12 +25,14 @@ from launchbench.read.costs import CostModel
 NEAR_BEST = 0.05
 _MEDIAN_ERROR, _HIGH_ERROR, _NEAR_BEST_SHARE = 0.10, 0.20, 0.95
 _MOST_KERNELS, _MOST_STEPS = 2000, 1000
+# Enough for every branch, and for shapes that never repeat.
+_FEWEST_VARIED_KERNELS = 8
 _SHORTEST_NS, _LONGEST_NS, _LONGEST_RUN_NS = 100, 200_000, 50e6
 
 
 @dataclass(frozen=True)
 class Trial:
-    loop: Loop
+    loop: AnyLoop
     predicted_ns: dict[str, float]
     measured_ns: dict[str, float]
     advised: str
@@ -37,7 +47,7 @@ class Trial:
         return self.measured_ns[path] / best - 1
 
 
-def is_launch_bound(model: CostModel, loop: Loop) -> bool:
+def is_launch_bound(model: CostModel, loop: AnyLoop) -> bool:
     """Whether the GPU is done with a kernel before the host has launched the next."""
     return bool(loop.duration_ns < _launch_bound_below_ns(model))
 
@@ -48,24 +58,45 @@ def _launch_bound_below_ns(model: CostModel) -> float:
     return min(max(spare_ns, 5 * _SHORTEST_NS), _LONGEST_NS / 2)
 
 
-def _predicted_ns(model: CostModel, loop: Loop) -> dict[str, float]:
+def _predicted_ns(model: CostModel, loop: AnyLoop) -> dict[str, float]:
     return {path: float(predict(model.costs, path, loop).total_ns) for path in known_paths(model)}
 
 
-def draw_loops(model: CostModel, count: int, seed: int, seen: set[Loop]) -> list[Loop]:
+def draw_loops(model: CostModel, count: int, seed: int, seen: set[AnyLoop]) -> list[AnyLoop]:
     """Log-uniform, and in turn launch-bound and not, with waits and not, and changing and not."""
     chance = random.Random(seed)
+    return _fitting(model, count, seen, lambda number: _draw(model, chance, number, 1))
 
+
+def draw_varied_loops(model: CostModel, count: int, seed: int, seen: set[AnyLoop]) -> list[AnyLoop]:
+    """The same, and in turn with branches, with new shapes, and with both."""
+    chance = random.Random(f"varied {seed}")
+
+    def draw(number: int) -> AnyLoop:
+        loop = _draw(model, chance, number, _FEWEST_VARIED_KERNELS)
+        branches = 1 if number % 3 == 1 else chance.randint(2, CHECKED_BRANCHES)
+        return varied(loop, branches, new_shapes=number % 3 != 0)
+
+    return _fitting(model, count, seen, draw)
+
+
+def _draw(model: CostModel, chance: random.Random, number: int, fewest_kernels: int) -> Loop:
     def whole(least: float, most: float) -> int:
         return int(math.exp(chance.uniform(math.log(least), math.log(most + 1))))
 
-    loops: list[Loop] = []
     border_ns = math.ceil(_launch_bound_below_ns(model))
-    while (number := len(loops)) < count:
-        kernels, steps = whole(1, _MOST_KERNELS), whole(1, _MOST_STEPS)
-        ns = whole(border_ns, _LONGEST_NS) if number % 2 else whole(_SHORTEST_NS, border_ns - 1)
-        changing = whole(1, kernels) if number // 4 % 2 else 0
-        loop = Loop(kernels, ns, steps, changing, bool(number // 2 % 2))
+    kernels, steps = whole(fewest_kernels, _MOST_KERNELS), whole(1, _MOST_STEPS)
+    ns = whole(border_ns, _LONGEST_NS) if number % 2 else whole(_SHORTEST_NS, border_ns - 1)
+    changing = whole(1, kernels) if number // 4 % 2 else 0
+    return Loop(kernels, ns, steps, changing, bool(number // 2 % 2))
+
+
+def _fitting(
+    model: CostModel, count: int, seen: set[AnyLoop], draw: Callable[[int], AnyLoop]
+) -> list[AnyLoop]:
+    loops: list[AnyLoop] = []
+    while len(loops) < count:
+        loop = draw(len(loops))
         slowest_ns = max(_predicted_ns(model, loop).values())
         if slowest_ns <= _LONGEST_RUN_NS and loop not in seen and loop not in loops:
             loops.append(loop)
@@ -85,6 +116,13 @@ def trials_of(model: CostModel, measured: Measurements) -> list[Trial]:
 
 
 def checks_of(trials: list[Trial]) -> list[Check]:
+    plain = [trial for trial in trials if isinstance(trial.loop, Loop)]
+    others = [trial for trial in trials if isinstance(trial.loop, VariedLoop)]
+    on_others = _checks_on(others)[:3] if others else []
+    return _checks_on(plain) + [replace(each, name=f"varied: {each.name}") for each in on_others]
+
+
+def _checks_on(trials: list[Trial]) -> list[Check]:
     errors = [abs(trial.error(path)) for trial in trials for path in trial.measured_ns]
     median, high = np.percentile(errors, [50, 90]).tolist()
 

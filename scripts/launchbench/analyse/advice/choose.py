@@ -8,7 +8,7 @@ import numpy as np
 from launchbench.analyse.advice.model import (
     PATHS,
     PLAIN_PATHS,
-    Loop,
+    AnyLoop,
     Numbers,
     direct_steps,
     predict,
@@ -38,7 +38,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Advice:
-    loop: Loop
+    loop: AnyLoop
     winner: str
     options: dict[str, Option]
 
@@ -47,18 +47,18 @@ def known_paths(model: CostModel) -> tuple[str, ...]:
     return PATHS if model.context.get("has_pdl") else PLAIN_PATHS
 
 
-def winners(costs: Costs, paths: tuple[str, ...], loop: Loop) -> Numbers:
+def winners(costs: Costs, paths: tuple[str, ...], loop: AnyLoop) -> Numbers:
     """Places in `paths`: the first whose time is close enough to the best."""
     totals = np.array([predict(costs, path, loop).total_ns for path in paths])
     return np.argmax(totals <= totals.min(axis=0) * (1 + WORTH_A_CHANGE), axis=0)
 
 
-def winner(model: CostModel, loop: Loop, *, with_pdl: bool) -> str:
+def winner(model: CostModel, loop: AnyLoop, *, with_pdl: bool) -> str:
     candidates = known_paths(model) if with_pdl else PLAIN_PATHS
     return candidates[int(winners(model.costs, candidates, loop))]
 
 
-def advise(model: CostModel, loop: Loop, *, with_pdl: bool) -> Advice:
+def advise(model: CostModel, loop: AnyLoop, *, with_pdl: bool) -> Advice:
     options = {
         path: _option(model.costs, path, loop, is_candidate=with_pdl or path in PLAIN_PATHS)
         for path in known_paths(model)
@@ -66,24 +66,24 @@ def advise(model: CostModel, loop: Loop, *, with_pdl: bool) -> Advice:
     return Advice(loop, winner(model, loop, with_pdl=with_pdl), options)
 
 
-def _total_ns(costs: Costs, path: str, loop: Loop, steps: int) -> float:
+def _total_ns(costs: Costs, path: str, loop: AnyLoop, steps: int) -> float:
     return float(predict(costs, path, loop._replace(steps=float(steps))).total_ns)
 
 
-def _option(costs: Costs, path: str, loop: Loop, *, is_candidate: bool) -> Option:
+def _option(costs: Costs, path: str, loop: AnyLoop, *, is_candidate: bool) -> Option:
     long, longer = (_total_ns(costs, path, loop, n * MOST_STEPS) for n in (1, 2))
     has_graph = path.startswith("graph") or loop.steps > direct_steps(loop.kernels)
     return Option(
         path,
         _total_ns(costs, path, loop, loop.steps),
-        float(set_up_ns(costs, path, loop.kernels)) if has_graph else 0,
+        float(set_up_ns(costs, path, loop.kernels, loop.branches)) if has_graph else 0,
         (longer - long) / MOST_STEPS,
         _pays_back(costs, path, loop),
         is_candidate,
     )
 
 
-def _pays_back(costs: Costs, path: str, loop: Loop) -> int | None:
+def _pays_back(costs: Costs, path: str, loop: AnyLoop) -> int | None:
     def is_ahead(steps: int) -> bool:
         return _total_ns(costs, path, loop, steps) < _total_ns(costs, BASELINE, loop, steps)
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from launchbench.analyse.advice.model import PATHS, Loop
+from launchbench.analyse.advice.model import PATHS, AnyLoop, Loop, varied
 from launchbench.analyse.summary import summarise
 from launchbench.read.names import split_axes
 from launchbench.read.results import Case
 
 STUDY = "whole_loop"
 _AXES = ("length", "ns", "steps", "changing", "wait")
+# A name leaves these out where they are 1. Shapes that never repeat are shapes:0.
+_OPTIONAL_AXES = ("branches", "shapes")
 
 
 class Measured(NamedTuple):
@@ -17,21 +19,26 @@ class Measured(NamedTuple):
     in_calls_ns: float | None
 
 
-Measurements = dict[Loop, dict[str, Measured]]
+Measurements = dict[AnyLoop, dict[str, Measured]]
 """By loop and path."""
 
 
-def point_of(loop: Loop) -> str:
-    values = loop._replace(duration_ns=max(round(loop.duration_ns), 1), waits=int(loop.waits))
-    return "/".join([STUDY, *(f"{axis}:{v}" for axis, v in zip(_AXES, values, strict=True))])
+def point_of(loop: AnyLoop) -> str:
+    ns = max(round(loop.duration_ns), 1)
+    values = (loop.kernels, ns, loop.steps, loop.changing, int(loop.waits))
+    optional = zip(_OPTIONAL_AXES, (loop.branches, int(not loop.new_shapes)), strict=True)
+    axes = [*zip(_AXES, values, strict=True), *(each for each in optional if each[1] != 1)]
+    return "/".join([STUDY, *(f"{axis}:{value}" for axis, value in axes)])
 
 
-def loop_at(kernel: str) -> Loop | None:
+def loop_at(kernel: str) -> AnyLoop | None:
     """From the end of a case's name."""
     _, axes = split_axes(kernel)
-    if axes.keys() != set(_AXES) or not axes["length"] or not axes["steps"]:
+    branches, shapes = (axes.pop(axis, 1) for axis in _OPTIONAL_AXES)
+    if axes.keys() != set(_AXES) or 0 in (axes["length"], axes["steps"], branches) or shapes > 1:
         return None
-    return Loop(*(axes[axis] for axis in _AXES))._replace(waits=bool(axes["wait"]))
+    loop = Loop(*(axes[axis] for axis in _AXES))._replace(waits=bool(axes["wait"]))
+    return varied(loop, branches, new_shapes=shapes == 0)
 
 
 def measurements_in(cases: Iterable[Case]) -> Measurements:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from launchbench.analyse.advice.fit import fit
 from launchbench.analyse.advice.loops import STUDY
+from launchbench.analyse.advice.model import AnyLoop, VariedLoop
 from launchbench.errors import LaunchbenchError
 from launchbench.read import costs
 from launchbench.read.json_file import read_json
@@ -24,6 +25,12 @@ class Source(NamedTuple):
     @property
     def is_reference(self) -> bool:
         return self.file == costs.REFERENCE
+
+    def require_costs_of(self, loop: AnyLoop) -> None:
+        if isinstance(loop, VariedLoop) and not self.model.costs.has_varied:
+            raise LaunchbenchError(
+                f"{self.file} has no costs of branches and new shapes. {HOW_TO_MEASURE}"
+            )
 
 
 def read_source(place: Path) -> Source:

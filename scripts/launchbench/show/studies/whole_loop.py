@@ -11,13 +11,16 @@ from launchbench.show.studies.canvas import label, legend, page, series_style
 from launchbench.show.text import format_brief
 
 _KEY = "Points: median of round-by-round ratios. Making a graph is timed; destroying it is not."
-_MOST_ROWS = 60
+_MOST_ROWS = 80
 
 
 def _row_of(point: Point) -> str:
+    branches = point.settings.get("branches", 1)
     return (
         f"{point.number('steps')} x {point.number('length')} x {format_brief(point.number('ns'))}"
         f", {point.number('changing')} changing{', waits' * point.number('wait')}"
+        + f", {branches} branches" * (branches != 1)
+        + ", new shapes" * (point.settings.get("shapes") == 0)
     )
 
 
