@@ -55,6 +55,8 @@ target_include_directories(klaunch
   PRIVATE src)
 target_compile_features(klaunch PUBLIC cxx_std_17)
 set_target_properties(klaunch PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Otherwise position-independent code inlines no function that has a symbol.
+target_compile_options(klaunch PRIVATE -fno-semantic-interposition)
 
 # kernel::get must ask the same copy of the runtime that the program's kernels registered with.
 string(TOLOWER "${CMAKE_CUDA_RUNTIME_LIBRARY}" runtime_kind)

@@ -64,7 +64,7 @@ engine::outcome engine::send_in_chains(const batch& work, CUstream stream, bool 
   find_swappable(work);
   const nvtx::range range(ranges().direct);
   const stream_sender::tally sent = streams_.send(work, stream, is_swappable_, is_gpu_idle);
-  return {sent.chains, sent.direct_calls, true};
+  return {sent.chains, sent.direct_calls, sent.chains != 0};
 }
 
 engine::outcome engine::send_directly(const batch& work, CUstream stream) {

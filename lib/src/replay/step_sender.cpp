@@ -41,7 +41,8 @@ void step_sender::finish(batch& calls) {
   } else if (!calls.empty()) {
     sent = engine_.send(calls, stream_, idleness_.is_gpu_idle());
     count(sent, reason_for(sent));
-    if (sent.is_shared && !sent.is_refused) idleness_.end_costly_step();
+    const bool may_be_pieces = idleness_.is_gpu_idle() && sent.direct_calls != 0;
+    if (sent.is_shared || may_be_pieces) idleness_.end_costly_step();
   }
 
   if (step_.direct_calls == 0 && step_.graphs == 1) {
