@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from launchbench.analyse.advice.loops import measurements_in
-from launchbench.analyse.advice.model import PATHS, Loop
+from launchbench.analyse.advice.model import PATHS, Loop, varied
 from launchbench.nvcc import find_nvcc
 from launchbench.read import costs
 from launchbench.read.json_file import read_json
@@ -134,7 +134,7 @@ def test_the_recorded_check_is_as_the_docs_give_it():
     shutil.copytree(CHECK, "check")
     process = launchbench("advise", "--from=check", "--json")
     found = json.loads(process.stdout)
-    assert len(found["trials"]) == 100
+    assert len(found["trials"]) == 160
     assert process.returncode == (not all(check["passed"] for check in found["checks"]))
     docs = (ROOT / "docs" / "results.md").read_text()
     assert [check for check in found["checks"] if check["found"] not in docs] == []
@@ -157,13 +157,16 @@ def test_every_paths_lines_compile():
         "#include <klaunch/klaunch.hpp>",
         "__global__ void my_kernel(float*, float) {}",
         "float value(int, int);",
+        "int which(int, int);",
     ]
-    for number, (path, changing) in enumerate(product(PATHS, (0, 1))):
+    for number, (path, changing, branches, new) in enumerate(product(PATHS, *[(0, 1)] * 3)):
+        loop = varied(Loop(2, 1, 1, changing, bool(changing)), 1 + branches, new_shapes=bool(new))
         source += [
             f"void loop{number}(klaunch::device& device, klaunch::stream& stream, float* x,",
             "klaunch::launch_config shape, dim3 grid, dim3 block, int steps, int kernels,",
-            "std::vector<int> changing) {",
-            *code_lines(path, Loop(2, 1, 1, changing, bool(changing))),
+            "std::vector<int> changing, int branches, klaunch::stream* streams,",
+            "cudaEvent_t* events, std::vector<void (*)(float*, float)> functions) {",
+            *code_lines(path, loop),
             "}",
         ]
     file = saved("\n".join(source).encode(), "lines.cu")

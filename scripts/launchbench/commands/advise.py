@@ -9,6 +9,7 @@ from launchbench.analyse.advice import choose
 from launchbench.analyse.advice.model import (
     CHECKED_BRANCHES,
     CHECKED_KERNELS,
+    FEWEST_FOR_NEW_SHAPES,
     AnyLoop,
     Loop,
     varied,
@@ -118,8 +119,7 @@ def advise(
         raise typer.Exit(check_advice(gpu, seed, recorded, with_plot=with_plot, as_json=as_json))
     if kernels is None or duration_us is None or steps is None:
         raise LaunchbenchError("describe the loop with --kernels, --duration-us and --steps")
-    if branches > kernels:
-        raise LaunchbenchError(f"--kernels counts a whole step, so it must be {branches} or more")
+    _require_room(kernels, branches, new_shapes=new_shapes, with_verify=with_verify)
 
     source, notes = (read_source(the_run_at(results)), []) if results else newest_source()
     source = source or (measure_costs(gpu) if with_verify else read_source(costs.REFERENCE))
@@ -139,6 +139,17 @@ def advise(
         loop, notes = verified.loop, notes + doubts
     advised = Advised(choose.advise(source.model, loop, with_pdl=with_pdl), source, notes, verified)
     _show(advised, gpu.folder if with_plot else None, as_json=as_json)
+
+
+def _require_room(kernels: int, branches: int, *, new_shapes: bool, with_verify: bool) -> None:
+    if branches > kernels:
+        raise LaunchbenchError(f"--kernels counts a whole step, so it must be {branches} or more")
+    if with_verify and branches > CHECKED_BRANCHES:
+        raise LaunchbenchError(f"--verify runs at most {CHECKED_BRANCHES} branches")
+    if with_verify and new_shapes and kernels < FEWEST_FOR_NEW_SHAPES:
+        raise LaunchbenchError(
+            f"--verify needs {FEWEST_FOR_NEW_SHAPES} kernels or more for new shapes"
+        )
 
 
 def _notes(source: Source, loop: AnyLoop, *, with_pdl: bool) -> list[str]:

@@ -60,8 +60,9 @@ def _whole_numbers(most: float) -> Numbers:
 def _draw_map(axes: Axes, advice: Advice, costs: Costs, paths: tuple[str, ...]) -> None:
     loop = advice.loop
     own_ns = max(loop.duration_ns, 100)
+    counts = _whole_numbers(max(2000, 2 * loop.kernels))
     durations, lengths = np.meshgrid(
-        np.geomspace(80, max(3e5, 2 * own_ns), 160), _whole_numbers(max(2000, 2 * loop.kernels))
+        np.geomspace(80, max(3e5, 2 * own_ns), 160), counts[counts >= loop.branches]
     )
     changing = np.ceil(lengths * loop.changing / loop.kernels)
     loops = loop._replace(kernels=lengths, duration_ns=durations, changing=changing)
@@ -76,7 +77,12 @@ def _draw_map(axes: Axes, advice: Advice, costs: Costs, paths: tuple[str, ...]) 
     )
     totals = np.array([predict(costs, path, loops).total_ns for path in paths])
     gains = totals[paths.index(BASELINE)] / totals.min(axis=0)
-    axes.set(xscale="log", yscale="log", xlim=(80, durations.max()), ylim=(0.85, lengths.max()))
+    axes.set(
+        xscale="log",
+        yscale="log",
+        xlim=(80, durations.max()),
+        ylim=(0.85 * loop.branches, lengths.max()),
+    )
     if levels := [gain for gain in _GAINS if gains.min() < gain < gains.max()]:
         lines = axes.contour(durations, lengths, gains, levels, colors="black", linewidths=0.6)
         axes.clabel(lines, fmt="%gx", fontsize=8)

@@ -11,6 +11,7 @@ from launchbench.analyse.advice.choose import GRAPH, known_paths, winner
 from launchbench.analyse.advice.loops import Measurements
 from launchbench.analyse.advice.model import (
     CHECKED_BRANCHES,
+    FEWEST_FOR_NEW_SHAPES,
     PLAIN_PATHS,
     AnyLoop,
     Loop,
@@ -25,8 +26,6 @@ from launchbench.read.costs import CostModel
 NEAR_BEST = 0.05
 _MEDIAN_ERROR, _HIGH_ERROR, _NEAR_BEST_SHARE = 0.10, 0.20, 0.95
 _MOST_KERNELS, _MOST_STEPS = 2000, 1000
-# Enough for every branch, and for shapes that never repeat.
-_FEWEST_VARIED_KERNELS = 8
 _SHORTEST_NS, _LONGEST_NS, _LONGEST_RUN_NS = 100, 200_000, 50e6
 
 
@@ -73,7 +72,7 @@ def draw_varied_loops(model: CostModel, count: int, seed: int, seen: set[AnyLoop
     chance = random.Random(f"varied {seed}")
 
     def draw(number: int) -> AnyLoop:
-        loop = _draw(model, chance, number, _FEWEST_VARIED_KERNELS)
+        loop = _draw(model, chance, number, max(CHECKED_BRANCHES, FEWEST_FOR_NEW_SHAPES))
         branches = 1 if number % 3 == 1 else chance.randint(2, CHECKED_BRANCHES)
         return varied(loop, branches, new_shapes=number % 3 != 0)
 

@@ -41,8 +41,7 @@ _ByPath = dict[str, tuple[AnyLoop, _Floats]]
 def fit(results: Results) -> CostModel:
     """Raises ValueError if the results do not determine the costs."""
     measured = measurements_in(results.cases)
-    plain = {loop: paths for loop, paths in measured.items() if isinstance(loop, Loop)}
-    others = {loop: paths for loop, paths in measured.items() if isinstance(loop, VariedLoop)}
+    plain, others = _of_kind(measured, Loop), _of_kind(measured, VariedLoop)
     _require_coverage(plain)
     values = _search(plain, (), _START)
     # Afterwards, so that advice for one chain does not depend on them.
@@ -92,6 +91,10 @@ def _log_errors(costs: Costs, by_path: _ByPath) -> _Floats:
         for path, (loops, times) in by_path.items()
     ]
     return np.asarray(np.nan_to_num(np.concatenate(logs, axis=1)), np.float64)
+
+
+def _of_kind(measured: Measurements, kind: type[AnyLoop]) -> Measurements:
+    return {loop: by_path for loop, by_path in measured.items() if isinstance(loop, kind)}
 
 
 def _loops_of(measured: Measurements, path: str) -> list[AnyLoop]:

@@ -17,6 +17,8 @@ CHECKED_KERNELS = 2000
 """The longest step that the model has been checked on."""
 CHECKED_BRANCHES = 8
 """The most that `whole_loop` can measure."""
+FEWEST_FOR_NEW_SHAPES = 8
+"""A shorter step of `whole_loop` has too few shapes."""
 
 # Up to this size, a graph's cost is proportional to its nodes.
 _SMALL_GRAPH = 128
@@ -162,7 +164,9 @@ def _as_graph(costs: Costs, path: str, loop: AnyLoop) -> Stretch:
     host = (
         costs.graph_call + patches_ns + is_patched * costs.patched_call + sides * costs.branch_call
     )
-    gpu = costs.graph_gap + loop.duration_ns + nodes_ns + sides * costs.branch_gap * (1 - loop.waits)
+    gpu = (
+        costs.graph_gap + loop.duration_ns + nodes_ns + sides * costs.branch_gap * (1 - loop.waits)
+    )
     return Stretch(loop.steps, 0, 1, host, gpu, costs.graph_wait + is_patched * costs.patched_wait)
 
 
