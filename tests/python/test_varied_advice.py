@@ -22,7 +22,7 @@ VARIED = replace(
     ROUND,
     **{"side_stream": 3000, "side_attributes": 500, "event_call": 250, "join_gap": 1000},
     **{"stream_crowding": 500, "node_crowding": 100, "build_branch": 3000, "branch_call": 1000},
-    **{"branch_gap": 1200, "branch_node": 200, "chevron_switch": 200, "swap_call": 1250},
+    **{"branch_gap": 1200, "chevron_switch": 200, "swap_call": 1250},
     **{"swap_gap": 300, "chain_call": 2500, "chain_gap": 1500},
 )
 MODEL = costs.CostModel(VARIED, {"has_pdl": True}, 0)

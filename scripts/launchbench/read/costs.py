@@ -63,8 +63,6 @@ class Costs:
     branch_call: float = 0
     branch_gap: float = 0
     """Those three for each branch of a graph but the first."""
-    branch_node: float = 0
-    """The least for each node, however many branches there are."""
     chevron_switch: float = 0
     swap_call: float = 0
     swap_gap: float = 0

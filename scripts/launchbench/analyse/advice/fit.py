@@ -25,7 +25,7 @@ _START = (
     *(8000, 2000, 300, 300),
     *(200, 100),
 )
-_VARIED_START = (3000, 1000, 300, 4000, 500, 150, 3000, 600, 1000, 300, 200, 1000, 300, 2000, 1500)
+_VARIED_START = (3000, 1000, 300, 4000, 500, 150, 3000, 600, 1000, 200, 1000, 300, 2000, 1500)
 # Errors past this share count for less, so that a disturbed case does not bend the rest.
 _ORDINARY_ERROR = 0.03
 # The host's time in calls only tells host from GPU where the total cannot.

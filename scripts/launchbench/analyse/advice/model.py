@@ -158,7 +158,7 @@ def _as_graph(costs: Costs, path: str, loop: AnyLoop) -> Stretch:
         shortness = np.interp(loop.duration_ns, _SHORT_KERNEL_NS, (1, 0))
         gap = costs.pdl_node_gap + shortness * costs.pdl_short_node
     node = loop.duration_ns + gap + _added_gap(costs, loop)
-    nodes_ns = np.maximum((_depth(loop) - 1) * node, (sides > 0) * loop.kernels * costs.branch_node)
+    nodes_ns = (_depth(loop) - 1) * node
     is_patched = np.minimum(loop.changing, 1)
     patches_ns = loop.changing * (costs.patch_call + loop.new_shapes * costs.swap_call)
     host = (
