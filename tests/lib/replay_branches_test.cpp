@@ -131,7 +131,7 @@ TEST_F(replay_branches, a_branchs_stream_has_the_attributes_of_the_replays) {
 }
 
 TEST_F(replay_branches, a_steady_step_with_branches_allocates_nothing) {
-  klaunch::replay step{stream, {4, 0}};
+  klaunch::replay step{stream, {4, 0, false}};
   seen.reserve(100);
   const auto record = [&](queue& calls) { fork_and_join(calls); };
   step(record);
@@ -161,9 +161,14 @@ TEST_F(replay_branches, a_use_of_the_stream_comes_after_every_branch_and_before_
 
 TEST_F(replay_branches, inside_the_callers_capture_the_branches_join_it) {
   klaunch::replay step{stream, {4, 0}};
-  const auto outer = klaunch::graph::capture(
-      device, stream, [&] { step([&](queue& calls) { fork_and_join(calls); }); });
-  EXPECT_EQ(std::pair(seen.size(), outer.node_count()), std::pair(0UL, 4UL));
+  const auto outer = klaunch::graph::capture(device, stream, [&] {
+    step([&](queue& calls) {
+      queue side = calls.fork();
+      note(side, 1);
+    });
+  });
+  EXPECT_EQ(std::pair(seen.size(), outer.node_count()), std::pair(0UL, 1UL));
+  EXPECT_EQ(driver.calls("cuStreamWaitEvent"), 2U) << "one to fork, and one to join";
 }
 
 TEST_F(replay_branches, a_faulty_call_leaves_the_other_branches_joined) {
@@ -183,6 +188,54 @@ TEST_F(replay_branches, a_faulty_call_leaves_the_other_branches_joined) {
     stream.synchronize();
     EXPECT_THAT(std::exchange(seen, {}), ElementsAre(1, 9));
   }
+}
+
+TEST_F(replay_branches, a_faulty_call_leaves_nothing_behind_for_the_next_step) {
+  klaunch::replay step{stream};
+  for (const int number : {1, 1001}) step([&](queue& calls) { note(calls, number); });
+  driver.fault = failing("cuLaunchCooperativeKernel", CUDA_ERROR_UNKNOWN);
+  const auto faulty = [&](queue& calls) {
+    queue side = calls.fork();
+    for (const int number : {2, 3}) note(side, number);
+    note(calls, 4);
+    klaunch::launch_cooperative(calls, {1, 1}, kernels[0], 5);
+  };
+  EXPECT_THROW(step(faulty), klaunch::error);
+  EXPECT_THAT(std::exchange(seen, {}), testing::Contains(4));
+  step([&](queue& calls) {
+    for (const int number : {6, 7}) note(calls, number);
+  });
+  EXPECT_THAT(seen, ElementsAre(6, 7));
+}
+
+TEST_F(replay_branches, each_layer_waits_only_for_the_one_before) {
+  constexpr std::size_t layers = 200;
+  klaunch::replay step{stream, {0}};
+  step([&](queue& calls) {
+    for (std::size_t layer = 0; layer < layers; ++layer) {
+      queue left = calls.fork();
+      queue right = calls.fork();
+      queue unused = calls.fork();
+      note(left, 1);
+      note(right, 2);
+      queue further = right.fork();
+      note(further, 3);
+      for (queue* each : {&left, &further, &unused}) calls.join(*each);
+    }
+  });
+  EXPECT_LE(driver.calls("cuStreamWaitEvent"), 5 * layers + 40);
+}
+
+TEST_F(replay_branches, an_event_that_outlives_its_replay_is_refused) {
+  queue::event done;
+  std::optional<klaunch::replay> step;
+  const auto record = [&](queue& calls) {
+    calls.wait(done);
+    note(calls, 1);
+    done = calls.record();
+  };
+  step.emplace(stream)(record);
+  EXPECT_THROW(step.emplace(stream)(record), std::logic_error);
 }
 
 TEST_F(replay_branches, a_queue_of_an_ended_step_and_an_event_of_another_replay_are_refused) {

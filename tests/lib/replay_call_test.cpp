@@ -82,6 +82,14 @@ TEST_F(replay_call, work_that_no_graph_can_hold_runs_at_once_from_then_on) {
   EXPECT_THAT(step.last_refusal(), HasSubstr("cuGraphAddChildGraphNode"));
 }
 
+TEST_F(replay_call, a_refusal_that_has_passed_ends_with_the_next_measurement) {
+  driver.fault = failing("cuGraphAddChildGraphNode", CUDA_ERROR_OUT_OF_MEMORY);
+  run(10, 1, 2);
+  driver.fault = nullptr;
+  run(1100, 1, 2);
+  EXPECT_EQ(run(100, 1, 2), 0U);
+}
+
 TEST_F(replay_call, capture_is_never_run_at_once_so_a_step_that_throws_queues_nothing) {
   driver.fault = failing("cuGraphAddChildGraphNode", CUDA_ERROR_NOT_SUPPORTED);
   for (int t = 0; t < 100; ++t) {

@@ -29,7 +29,8 @@ class replay_shapes : public with_noting_kernels {
   }
 
   std::vector<int> sent;
-  klaunch::replay step{stream};
+  // Its check of the stream would allocate.
+  klaunch::replay step{stream, {16, 2, false}};
 };
 
 TEST_F(replay_shapes, shapes_that_never_repeat_share_one_graph) {
@@ -143,6 +144,67 @@ TEST_F(replay_shapes, a_function_that_the_driver_refuses_is_tried_once_and_then_
   EXPECT_LT(step.counters().direct_launches, sent.size() / 2);
 }
 
+TEST_F(replay_shapes, a_lack_of_memory_rules_out_no_function) {
+  int refusals = 1;
+  driver.fault = [&, busy = driver.fault](std::string_view name) {
+    const bool refuses = name == "cuGraphExecKernelNodeSetParams" && refusals-- > 0;
+    return refuses ? CUDA_ERROR_OUT_OF_MEMORY : busy(name);
+  };
+  for (unsigned t = 0; t < 100; ++t) send(step, t);
+  EXPECT_EQ(std::pair(step.counters().rebuilds, step.counters().shared_replays),
+            std::pair(1UL, 98UL));
+}
+
+TEST_F(replay_shapes, an_exception_between_two_patches_leaves_no_stale_node) {
+  const auto same_step = [&](queue& calls) {
+    for (int i = 0; i < 4; ++i) note(calls, sent.emplace_back(i));
+  };
+  for (int t = 0; t < 5; ++t) step(same_step);
+  driver.fault = [patches = 0](std::string_view name) mutable {
+    if (name == "cuGraphExecKernelNodeSetParams" && ++patches == 2) throw std::bad_alloc();
+    return CUDA_SUCCESS;
+  };
+  const auto other_values = [&](queue& calls) {
+    for (int i = 0; i < 4; ++i) note(calls, 777);
+  };
+  EXPECT_THROW(step(other_values), std::bad_alloc);
+  step(same_step);
+}
+
+TEST_F(replay_shapes, captured_work_keeps_its_shared_graph_when_the_gpu_is_idle) {
+  driver.fault = nullptr;
+  for (unsigned t = 0; t < 200; ++t) {
+    if (t == 10) driver.forget_calls();
+    step([&](queue& calls) {
+      record(calls, t, 30);
+      calls.capture([&](cudaStream_t into) { note(into, next(0)); });
+    });
+  }
+  EXPECT_EQ(instantiations(), 0U);
+}
+
+TEST_F(replay_shapes, a_window_that_moves_in_every_step_builds_nothing) {
+  for (unsigned t = 1; t < 50; ++t) {
+    driver.stream_attributes[stream.handle()][CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW]
+        .accessPolicyWindow.num_bytes = t;
+    send(step, 0, 300);
+  }
+  EXPECT_EQ(instantiations(), 0U);
+}
+
+TEST_F(replay_shapes, graphs_that_never_repay_their_building_are_soon_rarely_built) {
+  klaunch::buffer<char> memory{device, 1};
+  for (unsigned t = 0; t < 3000; ++t) {
+    if (t == 300) driver.forget_calls();
+    // No chain or shared graph serves these, and each goes just after it has earned its own.
+    step([&](queue& calls) {
+      note(calls, next(0));
+      for (unsigned i = 0; i < 3 + t / 3 % 65; ++i) calls.memset(memory.data(), 0, 1);
+    });
+  }
+  EXPECT_LT(instantiations(), 2700U / 50) << "not one for each three steps";
+}
+
 TEST_F(replay_shapes, new_shapes_allocate_nothing_once_the_tables_are_full) {
   for (unsigned t = 0; t < 300; ++t) send(step, t);
   // The stand-in's own patches allocate, and without them its graph notes the wrong numbers.
@@ -184,9 +246,21 @@ TEST_F(replay_shapes, a_module_stays_loaded_while_a_shared_graph_holds_its_funct
     klaunch::launch(calls, {1, 1}, loaded.kernel<void(int)>("loaded"), 0);
   });
   EXPECT_EQ(step.counters().shared_replays, 4U);
-  EXPECT_EQ(driver.calls("cuModuleUnload"), 0U);
+
+  // So many that the next step forgets the kernels that it has checked, which hold modules too.
+  constexpr std::size_t others = 4100;
+  const auto never_sent = [&](queue& calls) {
+    for (std::size_t i = 0; i < others; ++i) {
+      const auto other = klaunch::module::load(device, image_file("fatbin"));
+      klaunch::launch(calls, {1, 1}, other.kernel<void(int)>("loaded"), 0);
+    }
+    throw std::runtime_error("the caller's own");
+  };
+  EXPECT_THROW(step(never_sent), std::runtime_error);
+  step([](queue&) {});
+  EXPECT_EQ(driver.calls("cuModuleUnload"), others);
   step.clear();
-  EXPECT_EQ(driver.calls("cuModuleUnload"), 1U);
+  EXPECT_EQ(driver.calls("cuModuleUnload"), others + 1);
 }
 
 }  // namespace

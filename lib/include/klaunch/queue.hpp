@@ -30,7 +30,7 @@ class queue {
    private:
     friend class detail::recorder;
 
-    const detail::recorder* recorder_ = nullptr;
+    std::uint64_t recorder_ = 0;
     std::uint64_t batch_ = 0;
     std::size_t first_ = 0;
     std::size_t count_ = 0;

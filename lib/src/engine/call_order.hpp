@@ -50,6 +50,7 @@ class call_order {
     std::size_t last = none;
     /// Ascending.
     std::vector<std::size_t> waits;
+    bool has_new_waits = false;
   };
 
   tip& tip_of(std::size_t branch) {
@@ -57,6 +58,7 @@ class call_order {
     return tips_[branch];
   }
   void grow_to(std::size_t branches);
+  void drop_implied_waits(tip& end);
   mark take_waits(tip& end);
 
   std::vector<place> places_;
@@ -64,6 +66,7 @@ class call_order {
   /// Those past branches_ are empty, and keep their memory.
   std::vector<tip> tips_;
   std::size_t branches_ = 0;
+  std::vector<bool> is_implied_;
 };
 
 }  // namespace klaunch::detail

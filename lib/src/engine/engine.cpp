@@ -7,14 +7,6 @@ namespace {
 
 constexpr std::size_t most_outlines = 4;
 
-// Short branches would go call by call, which is slower than waiting for their patches.
-bool has_pieces(const batch& work) {
-  std::size_t branches = 0;
-  for (std::size_t i = 0; i < work.size(); ++i)
-    branches += work.order()[i].previous == call_order::none ? 1 : 0;
-  return work.size() >= (branches + 1) * stream_sender::shortest_chain;
-}
-
 }  // namespace
 
 engine::engine(const context& home, std::size_t max_shapes, unsigned direct_steps,
@@ -72,12 +64,30 @@ engine::outcome engine::send_directly(const batch& work, CUstream stream) {
   return {0, streams_.send(work, stream, {}, false).direct_calls};
 }
 
+// Short runs would go call by call, and captured work would be instantiated.
+bool engine::has_pieces(const batch& work) {
+  find_swappable(work);
+  std::size_t breaks = 0;
+  for (std::size_t i = 0; i < work.size(); ++i) {
+    if (std::holds_alternative<captured_call>(work.calls()[i])) return false;
+    const call_order::place& place = work.order()[i];
+    const bool starts_run = place.previous == call_order::none || place.waits.count != 0;
+    breaks += starts_run || !is_swappable_[i] ? 1 : 0;
+  }
+  return work.size() >= (breaks + 1) * stream_sender::shortest_chain;
+}
+
 void engine::find_swappable(const batch& work) {
   is_swappable_.resize(work.size());
   for (std::size_t i = 0; i < work.size(); ++i) {
     const kernel_call* launch = work.calls().kernel_at(i);
     is_swappable_[i] = launch != nullptr && swaps_.allow(*launch);
   }
+}
+
+void engine::end_pauses() noexcept {
+  by_shape_.end_pauses();
+  by_outline_.end_pauses();
 }
 
 void engine::clear() noexcept {

@@ -42,6 +42,8 @@ class engine {
   /// The same call by call, on streams and events. The stream may be capturing.
   outcome send_directly(const batch& work, CUstream stream);
 
+  /// Has refused graphs tried again at their next use, for a front end that pauses by itself.
+  void end_pauses() noexcept;
   /// Before a module is unloaded whose kernels came with no share in it.
   void clear() noexcept;
   /// Enough for the other kernels, which graphs keep loaded.
@@ -54,6 +56,7 @@ class engine {
  private:
   outcome send_unfamiliar(const batch& work, CUstream stream);
   outcome send_in_chains(const batch& work, CUstream stream, bool is_gpu_idle);
+  bool has_pieces(const batch& work);
   void find_swappable(const batch& work);
 
   context home_;

@@ -10,16 +10,20 @@ constexpr std::size_t shortest_paying_batch = 4;
 // Against a graph of its own, a direct call loses about four times what one in a shared graph does.
 constexpr std::size_t direct_loss = 4;
 constexpr std::size_t candidates_per_entry = 8;
+constexpr std::size_t most_caution = 32;
+// In batches. Programs change.
+constexpr std::uint64_t half_life_of_caution = 1024;
 
 }  // namespace
 
 graph_cache::entry* graph_cache::use(const signature& key, std::size_t calls) {
-  ++now_;
+  if (++now_ % half_life_of_caution == 0) caution_ -= caution_ / 2;
   const auto found = std::find_if(entries_.begin(), entries_.end(),
                                   [&](const entry& each) { return each.key == key; });
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
     found->last_used = now_;
+    ++found->later_uses;
     return &*found;
   }
 
@@ -29,11 +33,13 @@ graph_cache::entry* graph_cache::use(const signature& key, std::size_t calls) {
   // One takes another's place only by recurring while that one lay idle. Otherwise a cycle of one
   // too many would rebuild for ever.
   if (is_full && entries_.back().last_used > seen.since) seen = {seen.hash, 0, now_};
-  const std::size_t batches = std::max(direct_batches_, is_full ? 1U : 0U);
+  const std::size_t batches = caution_ * std::max(direct_batches_, is_full ? 1U : 0U);
   if (seen.loss < batches * std::max(calls, shortest_paying_batch) * direct_loss) return nullptr;
 
   seen = {};
   if (is_full) {
+    if (entries_.back().later_uses <= direct_batches_)
+      caution_ = std::min(2 * caution_, most_caution);
     entries_.pop_back();
     ++evictions_;
   }
@@ -59,7 +65,12 @@ std::size_t graph_cache::candidate_for(std::uint64_t hash) {
   return place;
 }
 
+void graph_cache::end_pauses() noexcept {
+  for (entry& each : entries_) each.pause = 0;
+}
+
 void graph_cache::clear() noexcept {
+  caution_ = 1;
   entries_.clear();
   candidates_.clear();
 }

@@ -19,6 +19,7 @@ class graph_cache {
     signature key;
     std::optional<patched_graph> graph;
     std::uint64_t last_used = 0;
+    std::uint64_t later_uses = 0;
     /// After the driver's refusals: the batches until it is asked again.
     unsigned pause = 0;
     unsigned refused_patches_in_a_row = 0;
@@ -32,6 +33,7 @@ class graph_cache {
   entry* use(const signature& key, std::size_t calls);
   /// After use() gave null: how that batch's calls were sent instead.
   void count_loss(std::size_t direct_calls, std::size_t shared_calls) noexcept;
+  void end_pauses() noexcept;
   void clear() noexcept;
 
   [[nodiscard]] std::uint64_t evictions() const noexcept { return evictions_; }
@@ -48,6 +50,8 @@ class graph_cache {
 
   std::size_t capacity_;
   unsigned direct_batches_;
+  /// A graph's price is this many times its cost. It rises while graphs go before they repay it.
+  std::size_t caution_ = 1;
   /// The most recently used comes first.
   std::list<entry> entries_;
   std::vector<candidate> candidates_;

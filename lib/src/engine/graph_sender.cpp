@@ -13,6 +13,11 @@ constexpr unsigned batches_after_refusal = 256;
 // A rebuild in every batch costs more than direct launches.
 constexpr unsigned most_rebuilds_in_a_row = 4;
 
+bool is_lasting(const error& refusal) {
+  const auto code = static_cast<CUresult>(refusal.code());
+  return code == CUDA_ERROR_INVALID_VALUE || code == CUDA_ERROR_NOT_SUPPORTED;
+}
+
 }  // namespace
 
 bool graph_sender::send(graph_cache::entry& cached, const batch& work, CUstream stream,
@@ -20,7 +25,13 @@ bool graph_sender::send(graph_cache::entry& cached, const batch& work, CUstream 
   if (cached.pause != 0) {
     --cached.pause;
   } else if (cached.graph) {
-    recover(cached, work, patch(*cached.graph, work.calls()));
+    try {
+      recover(cached, work, patch(*cached.graph, work.calls()));
+    } catch (...) {
+      // Some of its nodes are no longer what it says that it holds.
+      cached.graph.reset();
+      throw;
+    }
   } else {
     build(cached, work, ranges().build, is_shared ? counters_.shared_builds : counters_.builds);
   }
@@ -55,8 +66,10 @@ graph_sender::patch_result graph_sender::patch(patched_graph& graph, const call_
     } catch (const error& refusal) {
       last_refusal_ = refusal.what();
       const kernel_call* launch = next.kernel_at(i);
-      if (launch == nullptr || launch->function == graph.held().kernel_at(i)->function)
+      if (launch == nullptr || launch->function == graph.held().kernel_at(i)->function ||
+          !is_lasting(refusal)) {
         return patch_result::refused;
+      }
       swaps_.forbid(launch->function);
       return patch_result::function_refused;
     }

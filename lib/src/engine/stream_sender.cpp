@@ -21,7 +21,10 @@ stream_sender::tally stream_sender::send(const batch& work, CUstream stream,
                                          const std::vector<bool>& may_chain, bool is_gpu_idle) {
   sent_ = {};
   const bool has_runs = !may_chain.empty();
-  if (has_runs) full_run_.fill(is_gpu_idle ? shortest_chain : longest_chain);
+  if (has_runs) {
+    full_run_.fill(is_gpu_idle ? shortest_chain : longest_chain);
+    lacking_.fill(0);
+  }
   longest_run_ = is_gpu_idle ? longest_chain_for_idle_gpu : longest_chain;
   streams_.fork(work.order(), stream);
   try {
@@ -76,15 +79,20 @@ void stream_sender::send_run(const batch& work, std::size_t lane) {
 
 bool stream_sender::send_chain(const batch& work, span<const std::size_t> launches,
                                std::size_t lane) {
+  // A chain is earned over several batches, or attributes that never recur would get one each.
+  if ((lacking_[lane] & launches.size()) != 0) return false;
   chain_.assign_chain(work, launches);
   every_node_.resize(longest_chain, true);
   chain_.write_outline(every_node_, outline_);
   // Launches of one graph run one after another, whatever their streams.
   outline_.add(lane);
   graph_cache::entry* cached = chains_.use(outline_, launches.size());
-  if (cached == nullptr) chains_.count_loss(launches.size(), 0);
-  const bool is_sent =
-      cached != nullptr && graphs_.send(*cached, chain_, streams_.stream(lane), true);
+  if (cached == nullptr) {
+    chains_.count_loss(launches.size(), 0);
+    lacking_[lane] += launches.size();
+    return false;
+  }
+  const bool is_sent = graphs_.send(*cached, chain_, streams_.stream(lane), true);
   sent_.chains += is_sent ? 1 : 0;
   return is_sent;
 }

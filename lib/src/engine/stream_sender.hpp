@@ -44,6 +44,8 @@ class stream_sender {
   std::array<std::vector<std::size_t>, branch_streams::lanes> runs_;
   /// By lane: the length at which its run is sent. It doubles up to longest_run_.
   std::array<std::size_t, branch_streams::lanes> full_run_{};
+  /// By lane: the sum of the lengths that had no chain in this batch.
+  std::array<std::size_t, branch_streams::lanes> lacking_{};
   std::size_t longest_run_ = longest_chain;
   batch chain_;
   std::vector<bool> every_node_;

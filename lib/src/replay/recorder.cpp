@@ -1,5 +1,6 @@
 #include "replay/recorder.hpp"
 
+#include <atomic>
 #include <stdexcept>
 #include <utility>
 
@@ -12,6 +13,11 @@ namespace {
 
 // Past this many kernels and ranges, they are forgotten between steps, and their modules let go.
 constexpr std::size_t most_remembered = 4096;
+
+std::uint64_t next_id() {
+  static std::atomic<std::uint64_t> last{0};
+  return ++last;
+}
 
 }  // namespace
 
@@ -29,7 +35,8 @@ class recorder::phase_scope {
 };
 
 recorder::recorder(context home, cudaStream_t stream, bool checks_stream_use, step_sender& sender)
-    : home_(std::move(home)),
+    : id_(next_id()),
+      home_(std::move(home)),
       stream_(stream),
       checks_stream_use_(checks_stream_use),
       sender_(sender) {}
@@ -113,7 +120,7 @@ void recorder::start_batch() noexcept {
 queue::event recorder::record(std::size_t branch) {
   const call_order::mark calls = batch_.record(branch);
   queue::event done;
-  done.recorder_ = this;
+  done.recorder_ = id_;
   done.batch_ = batch_number_;
   done.first_ = calls.first;
   done.count_ = calls.count;
@@ -121,8 +128,8 @@ queue::event recorder::record(std::size_t branch) {
 }
 
 void recorder::wait(std::size_t branch, const queue::event& done) {
-  if (done.recorder_ == nullptr) return;
-  if (done.recorder_ != this)
+  if (done.recorder_ == 0) return;
+  if (done.recorder_ != id_)
     throw std::logic_error("klaunch: a queue cannot wait for one of another replay");
   // An earlier batch is ahead of all of this one.
   if (done.batch_ == batch_number_) batch_.wait(branch, {done.first_, done.count_});

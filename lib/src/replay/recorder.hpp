@@ -63,6 +63,8 @@ class recorder final : held_calls {
   void capture_or_run(std::size_t branch, const foreign_work& work);
   cudaStream_t stream_to_capture(bool may_differ);
 
+  /// For its events, which may outlive it. A later one can have its address.
+  std::uint64_t id_;
   context home_;
   cudaStream_t stream_;
   bool checks_stream_use_;

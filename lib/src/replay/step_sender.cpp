@@ -56,7 +56,9 @@ void step_sender::finish(batch& calls) {
     counters_.direct_launches += step_.direct_calls;
     ++(counters_.direct_because.*step_.why_direct);
   }
-  if (step_.has_calls && !is_captured) timer_.end_step(sent.is_refused);
+  if (!step_.has_calls || is_captured) return;
+  timer_.end_step(sent.is_refused);
+  if (sent.is_refused) engine_.end_pauses();
 }
 
 void step_sender::count(const engine::outcome& sent, direct_reason why) noexcept {

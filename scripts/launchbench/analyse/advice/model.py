@@ -186,8 +186,7 @@ def _in_pieces(costs: Costs, loop: AnyLoop, direct: Stretch) -> list[Stretch]:
     chained = Stretch(
         0, direct.prepare_ns, loop.kernels, host_ns, gpu_ns, costs.graph_wait, lead_ns, tail_ns
     )
-    # Each length is first sent directly twice, which a long branch does within one step.
-    unbuilt = np.minimum(loop.steps, _DIRECT_STEPS * np.minimum(sum(_CHAINS) / depth, 1))
+    unbuilt = np.minimum(loop.steps, _DIRECT_STEPS)
     nodes = np.minimum(depth, sum(_CHAINS))
     building_ns = loop.branches * (np.minimum(chains, 3) * costs.build + nodes * costs.build_node)
     first = np.clip(loop.steps - unbuilt, 0, 1)
