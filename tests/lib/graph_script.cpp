@@ -47,7 +47,7 @@ class step_writer {
     if (choice == 0 || clocks_.size() == 1) {
       for (unsigned n = 1 + chance_.below(branches); n != 0 && clocks_.size() < branches; --n) {
         step_.push_back({action::fork, branch, static_cast<unsigned>(clocks_.size()), 0, 0, {}});
-        clocks_.push_back(clock(clocks_[branch]));
+        clocks_.push_back(clocks_[branch]);
       }
     } else if (choice == 1) {
       const unsigned other = chance_.below(clocks_.size());

@@ -14,7 +14,7 @@ from launchbench.analyse.advice.model import PATHS, Loop, VariedLoop, varied
 from launchbench.read import costs
 from launchbench.read.json_file import read_json
 from launchbench.read.results import Results
-from support import assert_refused, launchbench, saved, svg_text
+from support import ROOT, assert_refused, launchbench, saved, svg_text
 from test_advise import LOOP, advice
 from test_cost_model import ROUND, as_measured_on, loops, total_ns
 
@@ -137,6 +137,11 @@ def test_costs_stored_without_them_serve_one_chain_and_say_what_is_missing():
     for flag in ("--branches=2", "--new-shapes"):
         refusal = launchbench("advise", *LOOP, stored, flag)
         assert_refused(refusal, "has no costs of branches and new shapes")
+
+
+def test_a_run_from_before_them_is_still_fitted():
+    found = advice(*LOOP, f"--results={ROOT / 'results' / 'h200'}")
+    assert (found["winner"], found["costs_ns"]["swap_call"]) == ("replay", 0)
 
 
 @pytest.mark.parametrize(

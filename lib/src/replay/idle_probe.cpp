@@ -19,13 +19,13 @@ void idle_probe::end_costly_step() {
   if (costly_steps_++ % steps_between_marks != 0 && !is_gpu_idle_) return;
   if (!end_) end_ = create<CUevent>(home_, driver().event_create, CU_EVENT_DISABLE_TIMING);
   loaded_driver().event_record(end_->get(), stream_);
-  is_marked_ = true;
+  mark_ = end_->get();
 }
 
 void idle_probe::read_mark() {
-  is_marked_ = false;
+  CUevent mark = std::exchange(mark_, nullptr);
   const context_scope scope(home_);
-  is_gpu_idle_ = has_passed(end_->get(), relaxed_capture_mode());
+  is_gpu_idle_ = has_passed(mark, relaxed_capture_mode());
 }
 
 }  // namespace klaunch::detail

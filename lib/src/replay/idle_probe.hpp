@@ -16,7 +16,7 @@ class idle_probe {
 
   /// Before a step is recorded.
   void begin_step() {
-    if (is_marked_) read_mark();
+    if (mark_ != nullptr) read_mark();
   }
   /// After a step whose patches would have kept an idle GPU waiting. The context must be current.
   void end_costly_step();
@@ -29,7 +29,8 @@ class idle_probe {
   CUstream stream_;
   std::optional<owned<CUevent>> end_;
   std::size_t costly_steps_ = 0;
-  bool is_marked_ = false;
+  /// end_, from its record until it is read.
+  CUevent mark_ = nullptr;
   bool is_gpu_idle_ = false;
 };
 

@@ -155,7 +155,7 @@ TEST_F(gpu_untraceable_partition, branches_stay_in_it_on_streams_and_in_a_graph)
     });
   }
   const auto all = marks.download(stream);
-  EXPECT_EQ(std::accumulate(all.begin(), all.end(), 0U), green.multiprocessors());
+  EXPECT_EQ(std::accumulate(all.begin(), all.end(), 0), static_cast<int>(green.multiprocessors()));
   EXPECT_EQ(step.counters().replays, 6U) << step.last_refusal();
 }
 
