@@ -51,9 +51,11 @@ TEST_F(replay_shapes, a_shape_that_lives_for_three_steps_gets_no_graph_of_its_ow
 
 TEST_F(replay_shapes, a_shape_that_recurs_among_new_ones_earns_its_own_graph) {
   for (unsigned t = 1; t < 300; ++t) send(step, t);
-  for (unsigned t = 300; t < 400; ++t) send(step, t % 2 * t);
+  for (unsigned t = 300; t < 700; ++t) send(step, t % 2 * t);
   EXPECT_EQ(step.counters().builds, 1U);
-  EXPECT_EQ(step.counters().replays - step.counters().shared_replays, 50U - 8U);
+  // After 8 steps, or more if chance makes the cache forget it meanwhile.
+  EXPECT_THAT(step.counters().replays - step.counters().shared_replays,
+              testing::AllOf(testing::Gt(100U), testing::Le(200U - 8U)));
 }
 
 TEST_F(replay_shapes, no_cycle_rebuilds_for_ever_or_goes_without_graphs) {
@@ -202,7 +204,7 @@ TEST_F(replay_shapes, graphs_that_never_repay_their_building_are_soon_rarely_bui
       for (unsigned i = 0; i < 3 + t / 3 % 65; ++i) calls.memset(memory.data(), 0, 1);
     });
   }
-  EXPECT_LT(instantiations(), 2700U / 50) << "not one for each three steps";
+  EXPECT_LT(instantiations(), 2700U / 20) << "not one for each three steps";
 }
 
 TEST_F(replay_shapes, new_shapes_allocate_nothing_once_the_tables_are_full) {

@@ -37,13 +37,17 @@ graph_cache::entry* graph_cache::use(const signature& key, std::size_t calls) {
   if (seen.loss < batches * std::max(calls, shortest_paying_batch) * direct_loss) return nullptr;
 
   seen = {};
-  if (is_full) {
-    if (entries_.back().later_uses <= direct_batches_)
-      caution_ = std::min(2 * caution_, most_caution);
-    entries_.pop_back();
-    ++evictions_;
-  }
+  if (is_full) evict();
   return &entries_.emplace_front(entry{key, std::nullopt, now_});
+}
+
+void graph_cache::evict() noexcept {
+  const std::uint64_t uses_to_repay = 2 * (std::uint64_t{direct_batches_} + 1);
+  spare_uses_ = std::min(spare_uses_ + entries_.back().later_uses, capacity_ * uses_to_repay);
+  if (spare_uses_ < uses_to_repay) caution_ = std::min(2 * caution_, most_caution);
+  spare_uses_ -= std::min(spare_uses_, uses_to_repay);
+  entries_.pop_back();
+  ++evictions_;
 }
 
 void graph_cache::count_loss(std::size_t direct_calls, std::size_t shared_calls) noexcept {
@@ -71,6 +75,7 @@ void graph_cache::end_pauses() noexcept {
 
 void graph_cache::clear() noexcept {
   caution_ = 1;
+  spare_uses_ = 0;
   entries_.clear();
   candidates_.clear();
 }

@@ -47,11 +47,14 @@ class graph_cache {
   };
 
   std::size_t candidate_for(std::uint64_t hash);
+  void evict() noexcept;
 
   std::size_t capacity_;
   unsigned direct_batches_;
   /// A graph's price is this many times its cost. It rises while graphs go before they repay it.
   std::size_t caution_ = 1;
+  /// What recently evicted graphs were used beyond that, which pays for others.
+  std::uint64_t spare_uses_ = 0;
   /// The most recently used comes first.
   std::list<entry> entries_;
   std::vector<candidate> candidates_;
