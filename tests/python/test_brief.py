@@ -94,13 +94,13 @@ def test_the_recorded_run_fits_and_leads_with_the_gain(monkeypatch):
     )
     text = plotted("--recorded", "--brief", H100 / "results.json.gz")
     assert text.startswith(
-        "In sustained time per kernel, a CUDA graph is 3.71x as fast as chevrons (3.55 to 3.79).\n"
+        "In sustained time per kernel, a CUDA graph is 3.63x as fast as chevrons (3.54 to 3.79).\n"
     )
     for words in (
-        "klaunch::replay is 3.57x as fast",
+        "klaunch::replay is 3.64x as fast",
         "not measured on this machine. Machine: NVIDIA H100",
-        "kernel<<<...>>> chevron 3,595 1,996 3,574 9,291 cuLaunchKernel driver 3,413",
-        "CUDA graph graph 15.8 966 963 7,007",
+        "kernel<<<...>>> chevron 3,729 2,006 3,500 9,541 cuLaunchKernel driver 3,547",
+        "CUDA graph graph 17.2 969 964 7,112",
         "holds 128 kernels (1 for latency)",
         "launchbench plot --recorded",
         "Plots: runs/recorded-h100/brief.png",
@@ -178,10 +178,10 @@ def test_the_gain_follows_the_verdict(times, words):
 @pytest.mark.parametrize(
     ("folder", "expected"),
     [
-        ("own_kernels/cub", ["your callable callable 34,210", "holds 32 kernels", "12 pieces"]),
+        ("own_kernels/cub", ["your callable callable 33,749", "holds 32 kernels", "12 pieces"]),
         ("own_kernels/triton", ["as raw driver calls", "Skipped chevron, kernel_get: the kernel"]),
         ("ranks/rank-2", ["slowed by 50.0% on purpose"]),
-        ("advise", ["Over 46 loops", "whole_loop/chevron/spin"]),
+        ("advise", ["Over 77 loops", "whole_loop/chevron/spin"]),
     ],
 )
 def test_other_kinds_of_run_show_what_they_have(folder, expected):

@@ -14,7 +14,7 @@ from launchbench.read.results import read_results
 from launchbench.read.runs import RESULTS_FILE, results_in
 
 RUNS = Path("runs")
-HOW_TO_MEASURE = f"`launchbench run -f {STUDY}` measures this machine's costs in about 20 s."
+HOW_TO_MEASURE = f"`launchbench run -f {STUDY}` measures this machine's costs in about 30 s."
 _NEWEST_RUNS = 50
 
 
