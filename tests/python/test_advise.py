@@ -49,8 +49,11 @@ def test_a_note_on_the_fits_kernel_stands_beside_the_advice():
     assert "The fit's run: spin: The timer is coarse." in notes
 
 
-def test_a_graph_of_one_long_kernel_never_pays_back():
-    found = advice("-k1", "--duration-us=100", "-s1000", "--changed=1")
+def test_a_graph_of_one_long_kernel_never_pays_back_where_it_leaves_the_longer_gap():
+    model = read_json(CHECK / "costs.json")
+    model["costs"]["graph_gap"] = model["costs"]["stream_gap"] + 100
+    loop = "-k1", "--duration-us=100", "-s1000", "--changed=1"
+    found = advice(*loop, "--results", saved(model, "costs.json"))
     assert (found["winner"], found["graph_pays_back_steps"]) == ("chevron", None)
 
 

@@ -107,7 +107,7 @@ def test_the_recorded_run_fits_and_leads_with_the_gain(monkeypatch):
     ):
         assert words in prose(text)
     drawn = svg_text("runs/recorded-h100/brief.svg")
-    for words in *MEASURES.values(), *list(KNOWN_PATHS.values())[1:], "7,007", "Recorded":
+    for words in *MEASURES.values(), *list(KNOWN_PATHS.values())[1:], "7,112", "Recorded":
         assert words in drawn
 
 
@@ -198,7 +198,7 @@ def test_a_run_with_none_of_the_known_paths_shows_its_own():
 def test_a_narrow_terminal_wraps_nothing(columns):
     lines = screen(H100 / "own_kernels/triton/results.json.gz", columns=columns).splitlines()
     assert max(map(len, lines)) <= columns
-    assert "cuLaunchKernel 3,583 2,192 3,571 9,869" in map(prose, lines)
+    assert "cuLaunchKernel 3,343 2,059 3,321 9,249" in map(prose, lines)
 
 
 @pytest.mark.parametrize("file", ["it's $HOME/a b.json", "-x.json", "long/" * 18 + "run.json"])

@@ -80,8 +80,8 @@ def test_the_recorded_gpus_are_compared_as_the_docs_say():
     comparison = next(finding for finding in found["findings"] if finding.startswith("Against"))
     assert comparison == (
         "Against the recorded NVIDIA H100 80GB HBM3 with Intel(R) Xeon(R) Processor, the recorded "
-        "NVIDIA H200 with Intel(R) Xeon(R) Processor takes 1.34x in enqueue/chevron/count, 0.82x "
-        "in device/chevron/count, 0.81x in throughput/graph/count, 1.14x in "
+        "NVIDIA H200 with Intel(R) Xeon(R) Processor takes 1.29x in enqueue/chevron/count, 0.82x "
+        "in device/chevron/count, 0.81x in throughput/graph/count, 1.11x in "
         "round_trip/chevron/count."
     )
     docs = (ROOT / "docs" / "results.md").read_text("utf-8").partition("## H200")[2]

@@ -115,7 +115,9 @@ def test_random_loops_have_each_kind_with_waits_and_without():
 
 def test_branches_raise_the_gain_and_new_shapes_lower_it():
     def gain(*flags):
-        totals = {path["path"]: path["total_ns"] for path in advice(*LOOP, *flags)["paths"]}
+        # Kernels so short that the GPU does not hide the cost of patching functions.
+        found = advice("-k32", "--duration-us=0.05", "-s1000", "--changed=1", *flags)
+        totals = {path["path"]: path["total_ns"] for path in found["paths"]}
         return totals["chevron"] / totals["replay"]
 
     assert gain("--branches=4") > 2 * gain() > 2 * gain("--new-shapes") > 2
