@@ -130,9 +130,10 @@ TEST_F(replay_shapes, a_function_with_its_own_clusters_is_never_patched_in_or_ou
 }
 
 TEST_F(replay_shapes, a_function_that_the_driver_refuses_is_tried_once_and_then_goes_directly) {
-  static CUfunction unpatchable = nullptr;
+  // g++ 11 overlooks their use in a generic lambda.
+  [[maybe_unused]] static CUfunction unpatchable = nullptr;
   static unsigned refusals = 0;
-  static decltype(driver.table.graph_exec_set_kernel_node.status) usual = nullptr;
+  [[maybe_unused]] static decltype(driver.table.graph_exec_set_kernel_node.status) usual = nullptr;
   unpatchable = kernels[7].function();
   refusals = 0;
   usual = std::exchange(driver.table.graph_exec_set_kernel_node.status,
