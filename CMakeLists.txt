@@ -48,6 +48,14 @@ include(cmake/lists.cmake)
 # CMake learns this folder from nvcc's output, and cuts it short at a space.
 add_link_options("-L${CUDAToolkit_LIBRARY_DIR}")
 
+# A toolkit without cuBLAS would get another toolkit's from the system's folders.
+find_library(TOOLKIT_CUBLAS cublas PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
+if(TARGET CUDA::cublas AND TOOLKIT_CUBLAS)
+  set(has_cublas ON)
+else()
+  set(has_cublas OFF)
+endif()
+
 # After the dependencies, which are not ours to warn about.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${LAUNCHBENCH_WERROR})

@@ -1,6 +1,4 @@
-# A toolkit without cuBLAS would get another toolkit's from the system's folders.
-find_library(TOOLKIT_CUBLAS cublas PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
-if(TARGET CUDA::cublas AND TOOLKIT_CUBLAS)
+if(has_cublas)
   set(with_cublas library_calls.cu)
 endif()
 
@@ -26,7 +24,7 @@ foreach(source IN ITEMS
   set_tests_properties(gpu_example.${name} PROPERTIES SKIP_RETURN_CODE 3 RESOURCE_LOCK gpu)
 endforeach()
 
-if(with_cublas)
+if(has_cublas)
   target_link_libraries(example-library_calls PRIVATE CUDA::cublas)
 endif()
 target_compile_options(example-functor PRIVATE --extended-lambda)
