@@ -1,20 +1,11 @@
 #include "tests/lib/graph_script.hpp"
 
 #include <algorithm>
-#include <random>
+
+#include "tests/lib/dice.hpp"
 
 namespace testing_support::graph_script {
 namespace {
-
-class dice {
- public:
-  explicit dice(unsigned seed) : generator_(seed) {}
-  unsigned below(std::size_t limit) { return static_cast<unsigned>(generator_() % limit); }
-  unsigned any() { return below(~0U); }
-
- private:
-  std::mt19937 generator_;
-};
 
 /// Follows the order with vector clocks. It adds a wait only where two uses of a region would race,
 /// so the result depends on the forks, joins and waits that chance has put there.

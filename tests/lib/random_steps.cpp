@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "tests/lib/checkpoints.hpp"
+#include "tests/lib/dice.hpp"
 #include "tests/lib/direct_calls.hpp"
 #include "tests/lib/gpu/step_kernels.hpp"
 #include "tests/support/helpers.hpp"
@@ -43,13 +44,12 @@ struct scripted_step {
 
 /// Shapes recur in phases, more of them than the cache holds; some appear only once.
 std::vector<scripted_step> make_script(unsigned seed, std::size_t steps) {
-  std::mt19937 generator(seed);
-  const auto below = [&](std::size_t limit) { return static_cast<unsigned>(generator() % limit); };
+  dice chance(seed);
   const auto new_shape = [&](std::size_t longest) {
-    std::vector<operation> shape(below(longest + 1));
+    std::vector<operation> shape(chance.below(longest + 1));
     for (operation& each : shape) {
-      each.what = static_cast<kind>(below(static_cast<std::size_t>(kind::count)));
-      for (unsigned& value : each.values) value = below(~0U);
+      each.what = static_cast<kind>(chance.below(static_cast<std::size_t>(kind::count)));
+      for (unsigned& value : each.values) value = chance.any();
     }
     return shape;
   };
@@ -58,14 +58,14 @@ std::vector<scripted_step> make_script(unsigned seed, std::size_t steps) {
 
   std::vector<scripted_step> script;
   for (std::size_t t = 0; t < steps; ++t) {
-    auto& shape = recurring[(t / 50 + below(5)) % recurring.size()];
+    auto& shape = recurring[(t / 50 + chance.below(5)) % recurring.size()];
     for (operation& each : shape) {
       // None, one or several.
-      for (unsigned changes = std::array{0U, 1U, 1U, 8U}[below(4)]; changes != 0; --changes)
-        each.values[below(fields)] = below(~0U);
+      for (unsigned changes = std::array{0U, 1U, 1U, 8U}[chance.below(4)]; changes != 0; --changes)
+        each.values[chance.below(fields)] = chance.any();
     }
-    script.push_back(
-        {below(10) == 0 ? new_shape(14) : shape, below(25) == 0, new_shape(below(8) == 0 ? 2 : 0)});
+    script.push_back({chance.below(10) == 0 ? new_shape(14) : shape, chance.below(25) == 0,
+                      new_shape(chance.below(8) == 0 ? 2 : 0)});
   }
   return script;
 }
