@@ -77,14 +77,16 @@ def check_advice(
 ) -> ExitStatus:
     if recorded:
         source, run = read_source(recorded), read_results(as_stored(recorded / _LOOPS_FILE))
+        seen = _seen_by(source)
     else:
         source = measure_costs(gpu)
         write_model(source.model, gpu.folder)
-        loops = draw_loops(source.model, _CHECKED_LOOPS, seed, _seen_by(source))
-        loops += draw_varied_loops(source.model, _CHECKED_VARIED_LOOPS, seed, _seen_by(source))
+        seen = _seen_by(source)
+        loops = draw_loops(source.model, _CHECKED_LOOPS, seed, seen)
+        loops += draw_varied_loops(source.model, _CHECKED_VARIED_LOOPS, seed, seen)
         run = gpu.run_loops(loops, _ROUNDS)
     trials = _trials(source, run)
-    unseen = {trial.loop for trial in trials} - _seen_by(source)
+    unseen = {trial.loop for trial in trials} - seen
     if sum(isinstance(loop, Loop) for loop in unseen) < _CHECKED_LOOPS:
         raise LaunchbenchError(f"a check needs {_CHECKED_LOOPS} loops that its fit never saw")
     notes = doubts_about(source.model.context) + kernel_notes(run.context) + _doubts(source, run)
