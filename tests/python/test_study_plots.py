@@ -63,6 +63,13 @@ def test_anatomy_draws_each_moment_where_it_was_measured():
     assert "1.25x [1.25, 1.25] slower" in sentences
 
 
+def test_every_whole_loop_has_a_row_and_varied_ones_have_their_own_page():
+    pages = STUDY_FIGURES["whole_loop"](analyse(read_results(REFERENCE)))
+    plain, varied = ([row.get_text() for row in page.axes[0].get_yticklabels()] for page in pages)
+    assert (len(plain), len(varied)) == (46, 31)
+    assert [row for row in plain + varied if "branches" in row or "shapes" in row] == varied
+
+
 def test_a_ratio_is_shown_with_its_interval_verdict_and_margin():
     file = saved(
         document(study_rows("enqueue/chevron/count", 100), study_rows("enqueue/m/count", 97))

@@ -11,7 +11,7 @@ from launchbench.show.studies.canvas import label, legend, page, series_style
 from launchbench.show.text import format_brief
 
 _KEY = "Points: median of round-by-round ratios. Making a graph is timed; destroying it is not."
-_MOST_ROWS = 80
+_MOST_ROWS = 60
 
 
 def _row_of(point: Point) -> str:
@@ -24,8 +24,22 @@ def _row_of(point: Point) -> str:
     )
 
 
+def _is_varied(point: Point) -> bool:
+    return any(point.settings.get(axis, 1) != 1 for axis in WHOLE_LOOP.optional)
+
+
 def figures(findings: Findings) -> Iterator[Figure]:
+    """Loops of one chain, then those with branches or new shapes."""
     points = points_of(findings, WHOLE_LOOP)
+    varied = [point for point in points if _is_varied(point)]
+    plain = [point for point in points if not _is_varied(point)]
+    if plain or not varied:
+        yield _figure(findings, plain)
+    if varied:
+        yield _figure(findings, varied)
+
+
+def _figure(findings: Findings, points: list[Point]) -> Figure:
     rows = list(dict.fromkeys(map(_row_of, points)))[:_MOST_ROWS]
     figure, panels = page(findings, [WHOLE_LOOP], _KEY, 1.5 + 0.17 * len(rows))
     axes = panels.subplots()
@@ -47,4 +61,4 @@ def figures(findings: Findings) -> Iterator[Figure]:
         axes, "steps x kernels x their time", "total time over that of chevrons (lower is better)"
     )
     legend(axes, loc="upper left", bbox_to_anchor=(1, 1))
-    yield figure
+    return figure
