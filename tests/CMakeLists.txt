@@ -80,6 +80,7 @@ endif()
 add_test_program(test-harness
   bench_python/census_test.cpp
   bench_python/driver_calls_test.cpp
+  bench_python/parts_test.cpp
   harness/cases/axes_test.cpp
   harness/cases/sample_test.cpp
   harness/machine/anonymity_test.cpp
@@ -99,7 +100,7 @@ add_test_program(test-harness
 target_link_libraries(test-harness PRIVATE launchbench_bench launchbench_harness test_kernels)
 # The whole library would need Python's interpreter.
 target_sources(test-harness PRIVATE
-  "$<FILTER:$<TARGET_OBJECTS:launchbench_callables>,INCLUDE,/(burst|census|driver_calls|streams)[.]cpp>")
+  "$<FILTER:$<TARGET_OBJECTS:launchbench_callables>,INCLUDE,/(burst|census|driver_calls|parts|streams)[.]cpp>")
 # Not __has_include, which would find another toolkit's in the system's folders.
 find_file(TOOLKIT_CUPTI_HEADER cupti.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
 if(TOOLKIT_CUPTI_HEADER)

@@ -25,6 +25,8 @@ from rich.progress import track
 from workloads import CUPY_SOURCE, ELEMENTS, Workloads
 
 from launchbench import bench
+from launchbench.analyse.summary import paired_ratio
+from launchbench.read.results import results_of
 
 Work = Callable[[], object]
 DELAY_NS = 500
@@ -70,6 +72,9 @@ def trial(name: str, work: Work) -> dict[str, Any]:
     pauses = {"plain": 0, "twin": 0, "delayed": DELAY_NS}
     result = bench({label: followed_by_pause(work, ns) for label, ns in pauses.items()})
     ratios = {label: asdict(result.ratio(label, "plain")) for label in ("twin", "delayed")}
+    cases = {str(case.name): case for case in results_of(result.document).cases}
+    whole = paired_ratio(cases["enqueue/python/delayed"], cases["enqueue/python/plain"])
+    ratios["delayed_by_round"] = asdict(whole) if whole else {}
     return {"callable": name, "plain_ns": result["plain"].host.median_ns, **ratios}
 
 
@@ -143,6 +148,7 @@ def main() -> None:
     checks["from_cpp_ns"] = kernels_from_cpp_ns(workloads)
     turns = list(islice(cycle(callables.items()), options.trials))
     checks["delay_ns"] = DELAY_NS
+    # The bar's thread takes the interpreter ten times a second, as in many users' programs.
     checks["trials"] = [trial(name, work) for name, work in track(turns, "Trials")]
     (options.folder / "checks.json").write_text(json.dumps(checks) + "\n", "utf-8")
 

@@ -46,13 +46,16 @@ def gpu_rows(results: Results, from_cpp_ns: dict[str, list[float]]) -> Iterator[
 
 
 def trial_rows(trials: list[dict[str, Any]], delay_ns: int) -> Iterator[Row]:
-    found = sum(each["delayed"]["verdict"] == "slower" for each in trials)
+    found, by_round = (
+        sum(each[ratio].get("verdict") == "slower" for each in trials)
+        for ratio in ("delayed", "delayed_by_round")
+    )
     size = median((each["delayed"]["median"] - 1) * each["plain_ns"] for each in trials)
     wrong = sum(each["twin"]["verdict"] in ("slower", "faster") for each in trials)
     count = len(trials)
     yield (
         f"A delay of {delay_ns} ns is found",
-        f"in {found} of {count}, as {size:.0f} ns",
+        f"in {found} of {count}, as {size:.0f} ns; by whole rounds alone, in {by_round}",
         found >= FOUND_SHARE * count,
     )
     yield (

@@ -10,6 +10,7 @@ add_library(launchbench_callables OBJECT
   entry.cpp
   floor.cu
   interpreter.cpp
+  parts.cpp
   paths.cpp
   preparation.cpp
   session.cpp

@@ -1,7 +1,6 @@
 #include "bench/python/answer.hpp"
 
 #include "bench/harness/machine/anonymity.hpp"
-#include "bench/python/paths.hpp"
 
 namespace launchbench::python {
 namespace {
@@ -26,17 +25,16 @@ json calls_of(const prepared_callable& subject) {
 }
 
 /// A callable that has failed once has no figure that can be trusted, in any suite.
-case_record in_view_of_failures(const case_record& record, const measured_callables& found) {
-  const std::string path_and_name = record.name.substr(record.name.find('/') + 1);
+std::vector<case_record> cases_in_view_of_failures(const measured_callables& found) {
+  std::vector<case_record> cases = found.run.cases;
   for (const prepared_callable& each : found.subjects) {
-    if (each.failure.empty() || path_and_name == "driver/count") continue;
-    const std::size_t slash = path_and_name.find('/');
-    if (path_and_name.substr(slash + 1) != each.given.name) continue;
-    if (path_and_name.substr(0, slash) == python_path)
-      return {record.name, case_status::failed, each.failure, {}};
-    return {record.name, case_status::skipped, "the callable has failed", {}};
+    if (each.failure.empty()) continue;
+    for (const std::size_t i : each.own_cases)
+      cases[i] = {cases[i].name, case_status::failed, each.failure, {}};
+    for (const std::size_t i : each.substitute_cases)
+      cases[i] = {cases[i].name, case_status::skipped, "the callable has failed", {}};
   }
-  return record;
+  return cases;
 }
 
 json case_of(const case_record& record, const std::string& bus_id) {
@@ -68,8 +66,8 @@ json answer_of(const measured_callables& found) {
     context["kernel_bursts"][name] = each.burst;
     context["python_calls"][name] = calls_of(each);
   }
-  for (const case_record& record : found.run.cases)
-    answer["cases"].push_back(case_of(in_view_of_failures(record, found), found.gpu_pci_bus_id));
+  for (const case_record& record : cases_in_view_of_failures(found))
+    answer["cases"].push_back(case_of(record, found.gpu_pci_bus_id));
   return answer;
 }
 

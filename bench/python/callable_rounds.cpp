@@ -6,6 +6,7 @@
 
 #include "bench/harness/sampling/interleave.hpp"
 #include "bench/harness/sampling/sampler.hpp"
+#include "bench/python/parts.hpp"
 #include "bench/python/paths.hpp"
 #include "bench/suites/device.hpp"
 #include "bench/suites/enqueue.hpp"
@@ -58,7 +59,7 @@ constexpr suite_plan suite_plans[] = {
     {suites::enqueue::name, seconds(0.004), host_burst, make_plain<suites::enqueue>},
     {suites::device::name, seconds(0.001), held_burst, make_device},
     {suites::throughput::name, seconds(0.002), held_burst, make_throughput},
-    {suites::round_trip::name, seconds(0.001), held_burst, make_plain<suites::round_trip>}};
+    {suites::round_trip::name, seconds(0.0005), held_burst, make_plain<suites::round_trip>}};
 
 /// Empty if the case can be tried.
 std::string why_left_out(const prepared_callable& subject, const std::string& suite_name,
@@ -101,10 +102,12 @@ class callable_rounds {
   run_record run(const request& wanted, run_hooks hooks) {
     schedule plan;
     plan.rounds = wanted.rounds;
-    if (wanted.duration) share_time(*wanted.duration / wanted.rounds);
+    if (wanted.duration) share_time(scheduled_, *wanted.duration / wanted.rounds);
     plan.time_limit =
         time_limit_for_each * wanted.callables.size() + wanted.duration.value_or(seconds(0));
-    hooks.interleave = [this](const auto& places) { return take_turns(places); };
+    hooks.interleave = [this](const auto& places) {
+      return take_in_parts([&] { return take_turns(places); });
+    };
     return run_rounds(scheduled_, plan, hooks);
   }
 
@@ -141,14 +144,12 @@ class callable_rounds {
     const auto is_interleaved = [&samples, which] {
       return samples.site().burst >= shortest_shared_burst && samples.is_interleaved(which);
     };
+    if (subject != nullptr) {
+      const bool is_own = which.kernel->paths[which.path].name == python_path;
+      (is_own ? subject->own_cases : subject->substitute_cases).push_back(scheduled_.size());
+    }
     scheduled_.push_back({which.name(), which.suite->name, visit, time, is_interleaved});
     cases_.emplace_back(&samples, which);
-  }
-
-  void share_time(seconds per_round) {
-    seconds asked{0};
-    for (const scheduled_case& each : scheduled_) asked += each.time_per_round;
-    for (scheduled_case& each : scheduled_) each.time_per_round *= per_round / asked;
   }
 
   std::vector<sample> take_turns(const std::vector<std::size_t>& places) {

@@ -40,6 +40,10 @@ struct prepared_callable {
   std::optional<captured_calls> whole_burst{};
   user::sender raw_calls{};
 
+  /// Places in the run's record: of the callable itself, and of its graphs and raw calls.
+  std::vector<std::size_t> own_cases{};
+  std::vector<std::size_t> substitute_cases{};
+
   /// Why a figure is missing, as clauses. Empty for one that can be measured.
   std::string no_gpu_time{};
   std::string no_graph{};

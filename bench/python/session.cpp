@@ -4,11 +4,10 @@
 #include <functional>
 #include <klaunch/detail/driver.hpp>
 
-#include "bench/harness/cases/launcher.hpp"
 #include "bench/harness/machine/conditions.hpp"
 #include "bench/harness/machine/gpu_access.hpp"
 #include "bench/harness/machine/machine.hpp"
-#include "bench/harness/machine/optional_json.hpp"
+#include "bench/harness/output/run_keys.hpp"
 #include "bench/harness/system/errors.hpp"
 #include "bench/harness/system/pinning.hpp"
 #include "bench/python/callable_rounds.hpp"
@@ -123,20 +122,11 @@ void take_censuses(subject_list& subjects, const request& wanted) {
   });
 }
 
-class pinned_thread {
- public:
-  pinned_thread(bool is_wanted, const std::string& gpu_pci_bus_id)
-      : cpu(is_wanted ? std::optional(pin_thread(std::nullopt, gpu_pci_bus_id)) : std::nullopt) {}
-  ~pinned_thread() { unpin_thread(); }
-  pinned_thread(const pinned_thread&) = delete;
-  pinned_thread& operator=(const pinned_thread&) = delete;
-
-  const std::optional<int> cpu;
-};
-
 void measure_prepared(measured_callables& found, const klaunch::device& device,
                       const request& wanted) {
-  const pinned_thread pin(wanted.pin, found.gpu_pci_bus_id);
+  const unpin_guard unpin;
+  std::optional<int> cpu;
+  if (wanted.pin) cpu = pin_thread(std::nullopt, found.gpu_pci_bus_id);
   conditions surroundings(found.gpu_pci_bus_id);
   run_hooks hooks;
   hooks.pause = [&] { surroundings.look(); };
@@ -144,13 +134,7 @@ void measure_prepared(measured_callables& found, const klaunch::device& device,
   found.run = run_callable_rounds(found.subjects, device, wanted, hooks);
   require_no_fault("a callable, or its graph (graphs=False leaves those out),");
   found.context = describe_machine(device, false);
-  found.context.update({{"burst_kernels", burst_kernels},
-                        {"woven", true},
-                        {"pinned_cpu", optional_json(pin.cpu)},
-                        {"rounds_planned", wanted.rounds},
-                        {"rounds_finished", found.run.finished_rounds},
-                        {"run_end", name_of(found.run.end)},
-                        {"measuring_seconds", found.run.elapsed.count()}});
+  found.context.update(run_keys(found.run, wanted.rounds, true, cpu));
   found.context.update(surroundings.report());
 }
 

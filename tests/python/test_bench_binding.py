@@ -26,6 +26,7 @@ from launchbench import CallableError, LaunchbenchError, bench
 from launchbench.callables import run
 from launchbench.callables.result import Result
 from launchbench.errors import ExitStatus
+from launchbench.read.callables import parts_of
 from launchbench.read.results import read_results, results_of
 from support import BIN, execute, strict_json
 
@@ -279,6 +280,16 @@ def test_each_callable_has_every_round_of_every_suite_and_path(cuda):
     wanted = {"rounds_planned": 2, "rounds_finished": 2, "run_end": "complete", "device": 0}
     assert wanted.items() <= context_of(result).items()
     assert context_of(result)["gpu_name"] == "stand-in"
+
+
+def test_a_rounds_host_time_is_the_mean_of_parts_that_all_its_paths_share(cuda):
+    cases = results_of(quick({"one": cuda.launch, "other": cuda.launch}).document).cases
+    in_parts = {str(case.name): (case, parts) for case in cases if (parts := parts_of(case))}
+    own = {f"enqueue/{path}/{name}" for path in ("python", "driver") for name in ("one", "other")}
+    assert in_parts.keys() == own | {"enqueue/driver/count"}
+    assert len({tuple(parts) for _, parts in in_parts.values()}) == 1
+    for case, parts in in_parts.values():
+        assert case.rounds == {0: pytest.approx(sum(parts.values()) / len(parts))}
 
 
 def test_a_saved_result_reads_back_with_its_skips_and_failures(cuda):

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from launchbench.analyse.summary import PairedRatio
 from launchbench.callables.result import Result, Time
 from launchbench.errors import LaunchbenchError
 from launchbench.show.callables.table import format_reach
@@ -204,6 +205,50 @@ def test_a_ratio_has_a_verdict_or_a_reason():
         result.ratio("f", "g", "framework")
     with pytest.raises(KeyError, match="no callable 'h'"):
         result.ratio("f", "h")
+
+
+def in_parts(rounds=16, **time_in_part):
+    """Each function gives a callable's host time in the nth part of the run."""
+    made_up = run_of({name: subject() for name in time_in_part}, rounds=rounds)
+    for row in made_up["benchmarks"]:
+        suite, path, name, _ = row["run_name"].split("/")
+        if (suite, path) == ("enqueue", "python") and time_in_part[name]:
+            times = [time_in_part[name](4 * row["round"] + part) for part in range(4)]
+            row["real_time"] = sum(times) / 4
+            row |= {f"part_{part}_ns": time for part, time in enumerate(times, start=1)}
+    return Result(made_up)
+
+
+def stalling(every, to_ns):
+    return lambda part: 10_000 if part % every else to_ns
+
+
+def test_a_disturbance_in_a_few_parts_does_not_hide_a_small_difference():
+    """With four of 16 rounds 5% up, the rounds alone cannot tell."""
+    result = in_parts(f=stalling(16, 12_000), twin=lambda _: 10_000, g=lambda _: 10_400)
+    assert result.ratio("g", "f") == PairedRatio(1.04, (1.04, 1.04), "slower")
+    assert result.ratio("twin", "f").verdict == "same"
+
+
+def test_a_stall_that_every_round_has_counts_in_a_ratio_though_most_parts_lack_it():
+    result = in_parts(f=lambda _: 10_000, logs=stalling(4, 30_000))
+    assert result["logs"].host.median_ns == 15_000
+    assert result.ratio("logs", "f") == PairedRatio(1.5, (1.5, 1.5), "slower")
+
+
+def test_parts_do_not_make_up_for_too_few_rounds():
+    result = in_parts(rounds=7, f=lambda _: 10_000, g=lambda _: 20_000)
+    assert result.ratio("g", "f") == PairedRatio(2, None, "inconclusive")
+
+
+def test_a_callable_in_whole_bursts_is_paired_by_round():
+    result = in_parts(f=lambda _: 5000, whole=None)
+    assert result.ratio("whole", "f") == PairedRatio(2, (2, 2), "slower")
+
+
+def test_a_part_with_no_time_is_left_out():
+    result = in_parts(f=stalling(64, 0), g=lambda _: 10_400)
+    assert result.ratio("g", "f").interval == (1.04, 1.04)
 
 
 @pytest.mark.parametrize(

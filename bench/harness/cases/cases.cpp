@@ -121,14 +121,4 @@ void leave_out(std::vector<case_id>& cases, const std::vector<std::string>& suit
   }
 }
 
-void share_time(std::vector<case_id>& cases, seconds per_round) {
-  seconds asked{0};
-  for (const case_id& each : cases) asked += each.time_per_round;
-  const auto count = static_cast<double>(cases.size());
-  for (case_id& each : cases) {
-    each.time_per_round =
-        per_round * (asked > seconds(0) ? each.time_per_round / asked : 1 / count);
-  }
-}
-
 }  // namespace launchbench

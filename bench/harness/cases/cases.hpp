@@ -28,6 +28,15 @@ std::vector<case_id> select_cases(const catalog& everything, const std::string& 
 void leave_out(std::vector<case_id>& cases, const std::vector<std::string>& suites);
 
 /// Stretches or shrinks the cases' times so that they add up to `per_round`.
-void share_time(std::vector<case_id>& cases, seconds per_round);
+template <class Case>
+void share_time(std::vector<Case>& cases, seconds per_round) {
+  seconds asked{0};
+  for (const Case& each : cases) asked += each.time_per_round;
+  const auto count = static_cast<double>(cases.size());
+  for (Case& each : cases) {
+    each.time_per_round =
+        per_round * (asked > seconds(0) ? each.time_per_round / asked : 1 / count);
+  }
+}
 
 }  // namespace launchbench

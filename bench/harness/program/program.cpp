@@ -11,6 +11,7 @@
 #include "bench/harness/output/exit_status.hpp"
 #include "bench/harness/output/publish.hpp"
 #include "bench/harness/output/result_file.hpp"
+#include "bench/harness/output/run_keys.hpp"
 #include "bench/harness/program/options.hpp"
 #include "bench/harness/program/run_parts.hpp"
 #include "bench/harness/system/interrupt.hpp"
@@ -31,18 +32,10 @@ bool is_stock_context_key(const std::string& key) {
 }
 
 json describe_run(const measured& found, const options& chosen) {
-  const run_record& run = found.run;
   json context{{"launchbench_format", format_version}};
   context.update(found.machine);
-  context.update({{"gpu_tick_ns", optional_json(found.gpu_tick_ns)},
-                  {"device", chosen.device},
-                  {"burst_kernels", burst_kernels},
-                  {"woven", found.is_interleaved},
-                  {"pinned_cpu", optional_json(found.pinned_cpu)},
-                  {"rounds_planned", chosen.plan.rounds},
-                  {"rounds_finished", run.finished_rounds},
-                  {"run_end", name_of(run.end)},
-                  {"measuring_seconds", run.elapsed.count()}});
+  context.update({{"gpu_tick_ns", optional_json(found.gpu_tick_ns)}, {"device", chosen.device}});
+  context.update(run_keys(found.run, chosen.plan.rounds, found.is_interleaved, found.pinned_cpu));
   context.update(found.conditions);
   if (!found.kernel_bursts.empty()) context["kernel_bursts"] = found.kernel_bursts;
   if (!found.kernel_notes.empty()) context["kernel_notes"] = found.kernel_notes;

@@ -93,9 +93,6 @@ class part_runner {
         time_out_(chosen.time_out.value_or(user_kernel_time_out)) {
     if (chosen.time_out || user_kernel_of(parts_.front()) != nullptr) watchdog_.emplace(time_out_);
   }
-  ~part_runner() { unpin_thread(); }
-  part_runner(const part_runner&) = delete;
-  part_runner& operator=(const part_runner&) = delete;
 
   exit_status run() {
     const klaunch::context_scope current(device_);
@@ -225,6 +222,7 @@ class part_runner {
   std::optional<watchdog> watchdog_;
   std::unique_ptr<conditions> conditions_;
   measured found_;
+  unpin_guard unpin_;
   std::size_t finished_parts_ = 0;
 };
 

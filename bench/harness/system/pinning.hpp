@@ -27,6 +27,14 @@ int pin_thread(std::optional<int> wanted, const std::string& gpu_pci_bus_id);
 /// that it had before pin_thread. Its core is then free for other runs.
 void unpin_thread() noexcept;
 
+class unpin_guard {
+ public:
+  unpin_guard() = default;
+  ~unpin_guard() { unpin_thread(); }
+  unpin_guard(const unpin_guard&) = delete;
+  unpin_guard& operator=(const unpin_guard&) = delete;
+};
+
 /// The cores that the process could use before it was pinned: those near the GPU first, and a
 /// core's second hardware thread after every first one.
 std::vector<int> usable_cpus(const std::string& gpu_pci_bus_id);

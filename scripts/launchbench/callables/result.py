@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from launchbench.analyse.callables.measures import ROWS, Time, row_of
+from launchbench.analyse.callables.ratio import callable_ratio
 from launchbench.analyse.callables.regression import compare_callables, seeming_slower
 from launchbench.analyse.comparison import MOST_PERCENT, Run
 from launchbench.analyse.findings import analyse
-from launchbench.analyse.summary import PairedRatio, paired_ratio
+from launchbench.analyse.summary import PairedRatio
 from launchbench.errors import LaunchbenchError
 from launchbench.read.results import read_run, results_of
 from launchbench.read.runs import find_runs
@@ -63,14 +64,14 @@ class Result(Mapping[str, Cost]):
         return self._document
 
     def ratio(self, name: str, to: str, measure: str = "host") -> PairedRatio:
-        """The time of `name` over that of `to`, round by round, judged against a margin of 1%."""
+        """The time of `name` over that of `to`, in pairs, judged against a margin of 1%."""
         if not isinstance(measure, str) or measure not in ROWS:
             raise LaunchbenchError(f"measure must be one of {', '.join(ROWS)}, not {measure!r}")
         for each in name, to:
             if measure in (missing := self[each].missing):
                 raise LaunchbenchError(f"{each!r} has no figure for {measure}: {missing[measure]}")
         cases = {case.name: case for case in self._run.cases}
-        ratio = paired_ratio(row_of(cases, name, measure), row_of(cases, to, measure))
+        ratio = callable_ratio(row_of(cases, name, measure), row_of(cases, to, measure))
         if ratio is None:
             raise LaunchbenchError(f"{name!r} and {to!r} have no round in common")
         return ratio

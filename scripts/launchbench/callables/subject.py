@@ -20,6 +20,7 @@ class _RefusedError(Exception):
 class Subject:
     def __init__(self, work: Work, setup: Work | None, check: Check | None) -> None:
         self._work, self._setup, self._check = work, setup, check
+        self._checks_a_result = check is not None and _takes_a_result(check)
         self._results: list[object] = []
         self._memory_owners: list[object] = []
         self._scope = ExitStack()
@@ -37,14 +38,13 @@ class Subject:
 
     def call_and_keep(self) -> int:
         result = self._work()
-        is_wanted = self._check is not None and _takes_a_result(self._check)
-        self._results.append(result if is_wanted else None)
+        self._results.append(result if self._checks_a_result else None)
         return len(self._results) - 1
 
     def check(self, kept: int) -> None:
         check: Any = self._check
         with _blamed_on("its check"):
-            verdict = check(self._results[kept]) if _takes_a_result(check) else check()
+            verdict = check(self._results[kept]) if self._checks_a_result else check()
             # None is a pass, as from a function that asserts.
             has_passed = verdict is None or bool(verdict)
         if not has_passed:

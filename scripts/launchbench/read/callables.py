@@ -1,16 +1,19 @@
 """The results of `bench`: which rows are a Python callable's, and what its calls do."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from launchbench.read.names import CaseName
-from launchbench.read.rows import NUMBER
+from launchbench.read.results import Case
+from launchbench.read.rows import NUMBER, SHORTEST_NS
 
 PYTHON, RAW, GRAPH = "python", "driver", "graph"
 SUITES = "enqueue", "device", "throughput", "round_trip"
 FLOOR_KERNEL = "count"
 _MOST_PER_CALL = 1e9
+_PART = re.compile(r"part_\d+_ns")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,16 @@ def is_of_callable(name: CaseName, callables: Collection[str]) -> bool:
     """A callable may be named like the floor's kernel, and the floor is still not its own."""
     is_ours = name.suite in SUITES and name.path in (PYTHON, RAW, GRAPH)
     return is_ours and name.kernel in callables and name != floor_of(name.suite)
+
+
+def parts_of(case: Case) -> dict[tuple[int, str], float]:
+    """The time of each part of each round. Only an interleaved case has any."""
+    return {
+        (number, name): time
+        for name in filter(_PART.fullmatch, case.figures)
+        for number, time in case.figures[name].items()
+        if time >= SHORTEST_NS
+    }
 
 
 def call_of(context: dict[str, Any], name: str) -> Call:
