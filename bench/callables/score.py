@@ -52,6 +52,8 @@ def trial_rows(trials: list[dict[str, Any]], delay_ns: int) -> Iterator[Row]:
     )
     size = median((each["delayed"]["median"] - 1) * each["plain_ns"] for each in trials)
     wrong = sum(each["twin"]["verdict"] in ("slower", "faster") for each in trials)
+    twins = [each["twin"]["interval"] for each in trials]
+    holding = sum(low <= 1 <= high for low, high in twins)
     count = len(trials)
     yield (
         f"A delay of {delay_ns} ns is found",
@@ -60,7 +62,7 @@ def trial_rows(trials: list[dict[str, Any]], delay_ns: int) -> Iterator[Row]:
     )
     yield (
         "Identical callables are called different, at the margin of 1%",
-        f"in {wrong} of {count}",
+        f"in {wrong} of {count}; the interval holds 1 in {holding}",
         wrong <= FALSE_SHARE * count,
     )
 

@@ -230,10 +230,23 @@ def test_a_disturbance_in_a_few_parts_does_not_hide_a_small_difference():
     assert result.ratio("twin", "f").verdict == "same"
 
 
-def test_a_stall_that_every_round_has_counts_in_a_ratio_though_most_parts_lack_it():
-    result = in_parts(f=lambda _: 10_000, logs=stalling(4, 30_000))
-    assert result["logs"].host.median_ns == 15_000
-    assert result.ratio("logs", "f") == PairedRatio(1.5, (1.5, 1.5), "slower")
+@pytest.mark.parametrize("every", [4, 5, 6, 7])
+@pytest.mark.parametrize("between_ns", [9500, 10_000, 10_400])
+def test_a_stall_that_most_rounds_have_counts_in_a_ratio_though_most_parts_lack_it(
+    every, between_ns
+):
+    result = in_parts(
+        f=lambda _: 10_000, logs=lambda part: between_ns + 20_000 * (part % every == 0)
+    )
+    ratio = result.ratio("logs", "f")
+    assert result["logs"].host.median_ns == between_ns + 5000
+    assert ratio.median == pytest.approx(between_ns / 10_000 + 0.5)
+    assert ratio.verdict in ("slower", "inconclusive")
+
+
+def test_a_verdict_of_the_rounds_stands_against_noisy_parts():
+    result = in_parts(f=lambda _: 10_000, g=lambda part: (8000, 14_000)[part % 2])
+    assert result.ratio("g", "f") == PairedRatio(1.1, (1.1, 1.1), "slower")
 
 
 def test_parts_do_not_make_up_for_too_few_rounds():
@@ -242,13 +255,13 @@ def test_parts_do_not_make_up_for_too_few_rounds():
 
 
 def test_a_callable_in_whole_bursts_is_paired_by_round():
-    result = in_parts(f=lambda _: 5000, whole=None)
-    assert result.ratio("whole", "f") == PairedRatio(2, (2, 2), "slower")
+    result = in_parts(f=stalling(16, 50_000), whole=None)
+    assert result.ratio("whole", "f") == PairedRatio(1, (0.5, 1), "inconclusive")
 
 
 def test_a_part_with_no_time_is_left_out():
-    result = in_parts(f=stalling(64, 0), g=lambda _: 10_400)
-    assert result.ratio("g", "f").interval == (1.04, 1.04)
+    result = in_parts(f=stalling(16, 0), g=lambda _: 10_000)
+    assert result.ratio("g", "f").interval == (1, 1)
 
 
 @pytest.mark.parametrize(

@@ -14,17 +14,16 @@ from launchbench.read.results import Case
 
 
 def callable_ratio(case: Case, baseline: Case) -> PairedRatio | None:
-    """Pairs the parts of rounds where both have them, since a disturbance spoils few of those.
-
-    Most parts also lack a rare stall of the callable's own. The rounds then disagree, and stand.
-    """
+    """By round. Where that leaves the verdict open, the parts of the rounds may narrow it."""
     by_round = paired_ratio(case, baseline)
+    if not (by_round and by_round.interval and by_round.verdict == "inconclusive"):
+        return by_round
     parts, base = parts_of(case), parts_of(baseline)
     ratios = [parts[each] / base[each] for each in parts.keys() & base.keys()]
-    if not (ratios and by_round and by_round.interval):
-        return by_round
-    low, high = by_round.interval
-    if not low <= median(ratios) <= high:
-        return by_round
     interval = interval_of_median(ratios)
+    if interval is None:
+        return by_round
+    # Most parts lack a callable's own rare stall, which most rounds have and which must count.
+    if not interval[0] / (1 + MARGIN) <= by_round.median <= interval[1] * (1 + MARGIN):
+        return by_round
     return PairedRatio(median(ratios), interval, verdict_of(interval, MARGIN))
