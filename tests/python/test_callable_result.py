@@ -249,6 +249,11 @@ def test_a_verdict_of_the_rounds_stands_against_noisy_parts():
     assert result.ratio("g", "f") == PairedRatio(1.1, (1.1, 1.1), "slower")
 
 
+def test_parts_that_settle_nothing_leave_the_rounds_figure():
+    result = in_parts(f=stalling(16, 50_000), g=lambda part: (9000, 11_000)[part % 2])
+    assert result.ratio("g", "f") == PairedRatio(1, (0.5, 1), "inconclusive")
+
+
 def test_parts_do_not_make_up_for_too_few_rounds():
     result = in_parts(rounds=7, f=lambda _: 10_000, g=lambda _: 20_000)
     assert result.ratio("g", "f") == PairedRatio(2, None, "inconclusive")
