@@ -25,8 +25,6 @@ from rich.progress import track
 from workloads import CUPY_SOURCE, ELEMENTS, Workloads
 
 from launchbench import bench
-from launchbench.analyse.summary import paired_ratio
-from launchbench.read.results import results_of
 
 Work = Callable[[], object]
 DELAY_NS = 500
@@ -69,6 +67,10 @@ def followed_by_pause(work: Work, nanoseconds: int) -> Work:
 
 def trial(name: str, work: Work) -> dict[str, Any]:
     """All three read the clock, so that only the pause differs."""
+    # At the top, they would take these imports out of the first run's time.
+    from launchbench.analyse.summary import paired_ratio  # noqa: PLC0415
+    from launchbench.read.results import results_of  # noqa: PLC0415
+
     pauses = {"plain": 0, "twin": 0, "delayed": DELAY_NS}
     result = bench({label: followed_by_pause(work, ns) for label, ns in pauses.items()})
     ratios = {label: asdict(result.ratio(label, "plain")) for label in ("twin", "delayed")}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "bench/harness/sampling/interleave.hpp"
@@ -56,7 +57,7 @@ std::size_t host_burst(const prepared_callable& subject) { return subject.host_b
 std::size_t held_burst(const prepared_callable& subject) { return subject.burst; }
 
 constexpr suite_plan suite_plans[] = {
-    {suites::enqueue::name, seconds(0.004), host_burst, make_plain<suites::enqueue>},
+    {suites::enqueue::name, seconds(0.003), host_burst, make_plain<suites::enqueue>},
     {suites::device::name, seconds(0.001), held_burst, make_device},
     {suites::throughput::name, seconds(0.002), held_burst, make_throughput},
     {suites::round_trip::name, seconds(0.0005), held_burst, make_plain<suites::round_trip>}};
@@ -68,6 +69,10 @@ std::string why_left_out(const prepared_callable& subject, const std::string& su
   if (subject.launches_nothing() && !is_host_time) return "it launches nothing on the GPU";
   const bool needs_gate = suite_name == suites::device::name && path != "graph";
   return needs_gate && (path == python_path || subject.raw_calls) ? subject.no_gpu_time : "";
+}
+
+bool is_callable_itself(const case_id& which) {
+  return which.kernel->paths[which.path].name == python_path;
 }
 
 /// One kernel in one suite.
@@ -105,9 +110,7 @@ class callable_rounds {
     if (wanted.duration) share_time(scheduled_, *wanted.duration / wanted.rounds);
     plan.time_limit =
         time_limit_for_each * wanted.callables.size() + wanted.duration.value_or(seconds(0));
-    hooks.interleave = [this](const auto& places) {
-      return take_in_parts([&] { return take_turns(places); });
-    };
+    hooks.interleave = [this](const auto& places) { return sample_together(places); };
     return run_rounds(scheduled_, plan, hooks);
   }
 
@@ -145,11 +148,24 @@ class callable_rounds {
       return samples.site().burst >= shortest_shared_burst && samples.is_interleaved(which);
     };
     if (subject != nullptr) {
-      const bool is_own = which.kernel->paths[which.path].name == python_path;
-      (is_own ? subject->own_cases : subject->substitute_cases).push_back(scheduled_.size());
+      (is_callable_itself(which) ? subject->own_cases : subject->substitute_cases)
+          .push_back(scheduled_.size());
     }
     scheduled_.push_back({which.name(), which.suite->name, visit, time, is_interleaved});
     cases_.emplace_back(&samples, which);
+  }
+
+  std::vector<sample> sample_together(const std::vector<std::size_t>& places) {
+    std::vector<double> callables_ns;
+    for (const std::size_t place : places) {
+      if (is_callable_itself(cases_[place].second))
+        callables_ns.push_back(sum_of_samples_ns_[place]);
+    }
+    std::vector<sample> taken =
+        take_in_parts(parts_for(callables_ns), [&] { return take_turns(places); });
+    for (std::size_t i = 0; i < places.size(); ++i)
+      sum_of_samples_ns_[places[i]] += taken[i].real_ns;
+    return taken;
   }
 
   std::vector<sample> take_turns(const std::vector<std::size_t>& places) {
@@ -177,6 +193,8 @@ class callable_rounds {
   std::deque<kernel_in_suite> kernels_;
   std::vector<scheduled_case> scheduled_;
   std::vector<std::pair<sampler*, case_id>> cases_;
+  /// By place. All are zero, and so close, until the first round has been taken.
+  std::map<std::size_t, double> sum_of_samples_ns_;
   std::mt19937 order_{std::random_device{}()};
 };
 

@@ -6,13 +6,23 @@
 namespace launchbench::python {
 namespace {
 
-constexpr int most_parts = 4;
+constexpr int usual_parts = 2;
+constexpr int parts_if_close = 4;
+constexpr double close_ratio = 1.15;
 // No further part starts after this. A path with calls of 10 us takes 5.4 ms for one.
 constexpr seconds time_for_each_path{0.014};
 
 }  // namespace
 
-std::vector<sample> take_in_parts(const std::function<std::vector<sample>()>& take,
+int parts_for(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  const auto close = std::adjacent_find(times.begin(), times.end(), [](double less, double more) {
+    return more <= close_ratio * less;
+  });
+  return close == times.end() ? usual_parts : parts_if_close;
+}
+
+std::vector<sample> take_in_parts(int most_parts, const std::function<std::vector<sample>()>& take,
                                   const std::function<host_clock::time_point()>& now) {
   const auto start = now();
   std::vector<std::vector<sample>> parts_by_path;

@@ -16,7 +16,15 @@ std::vector<sample> parts_that_take(std::chrono::milliseconds each) {
     const double first_ns = ++taken == 2 ? 500 : 100;
     return std::vector<sample>{{first_ns, first_ns, 10}, {50, 50, 10}};
   };
-  return take_in_parts(take, [&] { return host_clock::time_point(each * taken); });
+  return take_in_parts(4, take, [&] { return host_clock::time_point(each * taken); });
+}
+
+TEST(parts_for, gives_more_only_if_two_callables_are_close) {
+  EXPECT_EQ(parts_for({}), 2);
+  EXPECT_EQ(parts_for({8000}), 2);
+  EXPECT_EQ(parts_for({8000, 13000, 6000}), 2);
+  EXPECT_EQ(parts_for({8500, 13000, 8000}), 4);
+  EXPECT_EQ(parts_for({0, 0}), 4);
 }
 
 TEST(take_in_parts, counts_a_stall_in_the_mean_and_shows_its_part) {

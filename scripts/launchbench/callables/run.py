@@ -47,7 +47,7 @@ def bench(
         all callables, or a mapping by name.
     rounds: the number of paired rounds. An interval needs 8.
     seconds: about how long to measure, if that is longer than one sample a round takes. By
-        default, about a second for each short callable.
+        default, up to a second for each short callable.
     graphs: whether to capture the calls, and replay them as a graph and as raw driver calls.
     pin: whether to keep this thread on one core meanwhile.
 
