@@ -97,7 +97,10 @@ def paired_ratio(case: Case, baseline: Case | None, margin: float = MARGIN) -> P
     """The median of round-by-round ratios, in which a drift that both share cancels."""
     if baseline is None or baseline.status != "measured":
         return None
-    ratios = round_ratios(case, baseline)
+    return median_ratio(round_ratios(case, baseline), margin)
+
+
+def median_ratio(ratios: list[float], margin: float = MARGIN) -> PairedRatio | None:
     if not ratios:
         return None
     interval = interval_of_median(ratios)

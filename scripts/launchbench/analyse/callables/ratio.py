@@ -1,14 +1,6 @@
 """One callable's time over another's."""
 
-from statistics import median
-
-from launchbench.analyse.summary import (
-    MARGIN,
-    PairedRatio,
-    interval_of_median,
-    paired_ratio,
-    verdict_of,
-)
+from launchbench.analyse.summary import MARGIN, PairedRatio, median_ratio, paired_ratio
 from launchbench.read.callables import parts_of
 from launchbench.read.results import Case
 
@@ -19,12 +11,9 @@ def callable_ratio(case: Case, baseline: Case) -> PairedRatio | None:
     if not (by_round and by_round.interval and by_round.verdict == "inconclusive"):
         return by_round
     parts, base = parts_of(case), parts_of(baseline)
-    ratios = [parts[each] / base[each] for each in parts.keys() & base.keys()]
-    interval = interval_of_median(ratios)
-    verdict = verdict_of(interval, MARGIN)
-    if interval is None or verdict == "inconclusive":
+    by_part = median_ratio([parts[each] / base[each] for each in parts.keys() & base.keys()])
+    if not (by_part and by_part.interval) or by_part.verdict == "inconclusive":
         return by_round
     # Most parts lack a callable's own rare stall, which most rounds have and which must count.
-    if not interval[0] / (1 + MARGIN) <= by_round.median <= interval[1] * (1 + MARGIN):
-        return by_round
-    return PairedRatio(median(ratios), interval, verdict)
+    low, high = by_part.interval
+    return by_part if low / (1 + MARGIN) <= by_round.median <= high * (1 + MARGIN) else by_round
